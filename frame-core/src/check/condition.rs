@@ -1,0 +1,81 @@
+//! Preconditions, postconditions and invariants: when they are evaluated, and where they fail.
+
+use alloc::vec::Vec;
+use core::any::TypeId;
+use core::fmt;
+
+use crate::host::{around_polls, local};
+use crate::report::condition::{Condition, Shown, violation};
+use crate::report::raise::{Suspension, raise};
+use crate::unbounded::erased_id;
+
+/// The time in which conditions are evaluated. Other checks on the thread are suspended.
+pub struct Checking(#[expect(dead_code, reason = "it acts when dropped")] Suspension);
+
+impl Checking {
+    /// Gives `None` if checks are suspended already.
+    #[inline(always)]
+    #[must_use]
+    pub fn start() -> Option<Self> {
+        let suspension = Suspension::new();
+        if suspension.was_suspended { None } else { Some(Self(suspension)) }
+    }
+
+    /// Reports that `part` of a condition is false.
+    #[cold]
+    #[track_caller]
+    pub fn violated(
+        &self,
+        condition: &Condition,
+        part: &str,
+        message: Option<fmt::Arguments<'_>>,
+        values: &[Shown<'_>],
+    ) {
+        raise(violation(condition, part, message, values));
+    }
+}
+
+local! {
+    /// The types that have a function of an `#[invariant]` block on the call stack.
+    static MIDWAY: Vec<TypeId> = Vec::new();
+}
+
+/// Keeps a type's invariant from being checked while it lives.
+pub struct Midway(Option<TypeId>);
+
+impl Midway {
+    /// Whether the invariant of `T` is due.
+    #[must_use]
+    pub fn is_outside<T: ?Sized>() -> bool {
+        let id = erased_id::<T>();
+        MIDWAY(&mut |types| !types.contains(&id))
+    }
+
+    #[inline(always)]
+    #[must_use]
+    pub fn of<T: ?Sized>(enters: bool) -> Self {
+        Self(if enters { Some(Self::enter(erased_id::<T>())) } else { None })
+    }
+
+    fn enter(id: TypeId) -> TypeId {
+        MIDWAY(&mut |types| {
+            types.push(id);
+            true
+        });
+        id
+    }
+
+    /// Runs the body of an async method, which counts only while it is polled.
+    pub fn while_polled<T: ?Sized, F: Future>(enters: bool, body: F) -> impl Future<Output = F::Output> {
+        around_polls(body, move || Self::of::<T>(enters))
+    }
+}
+
+impl Drop for Midway {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if let Some(_) = self.0 {
+            MIDWAY(&mut |types| types.pop().is_some());
+        }
+    }
+}

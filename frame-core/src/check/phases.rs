@@ -1,0 +1,290 @@
+//! What an expansion calls before and after the body.
+
+use alloc::boxed::Box;
+use core::marker::PhantomData;
+
+use super::pool;
+use super::run::{Root, Run, TOO_DEEP};
+use crate::host::{Thread, is_unwinding};
+use crate::key::Select;
+use crate::mask::{Scope, Slot};
+use crate::model::Model;
+use crate::report::raise::{Suspension, fail, raise};
+use crate::schema::{CELL_FREE, PLAIN};
+use crate::shape::At;
+use crate::site::Site;
+use crate::walk::Walk;
+
+/// How a call holds a watched object.
+#[derive(Clone, Copy)]
+pub enum Held {
+    /// Through `&mut`, or by value.
+    Alone,
+    /// Others may reach it too.
+    Shared,
+    /// Through `&`, in a body with no `unsafe`.
+    Frozen,
+}
+
+/// One check of a frame. It holds plain bytes, so a future that holds it is still `Send`.
+pub struct Check {
+    run: Option<Box<Run>>,
+    is_future: bool,
+}
+
+impl Check {
+    #[inline(always)]
+    #[must_use]
+    #[expect(clippy::new_without_default)]
+    pub const fn new() -> Self {
+        Self { run: None, is_future: false }
+    }
+
+    /// A check whose body is a future, to be run through [`task`](Self::task).
+    #[inline(always)]
+    #[must_use]
+    pub const fn of_future() -> Self {
+        Self { run: None, is_future: true }
+    }
+
+    /// Starts the check, unless checks are off or the compiler has proved the frame.
+    #[inline(always)]
+    pub fn before(&mut self, enabled: bool, site: &'static Site) -> Option<Phase<'_>> {
+        if enabled && !site.proven { self.start(site, false) } else { None }
+    }
+
+    #[inline]
+    pub(crate) fn start(&mut self, site: &'static Site, even_if_suspended: bool) -> Option<Phase<'_>> {
+        let suspension = Suspension::new();
+        if suspension.was_suspended && !even_if_suspended {
+            return None;
+        }
+        let run = self.run.insert(pool::take());
+        run.start(site, self.is_future);
+        Some(Phase { run, _suspension: suspension })
+    }
+
+    #[inline(always)]
+    pub fn after(&mut self) -> Option<Phase<'_>> {
+        match &mut self.run {
+            Some(run) => Some(Phase { run, _suspension: Suspension::new() }),
+            None => None,
+        }
+    }
+
+    /// Ends the check, and raises what it found.
+    #[inline(always)]
+    #[track_caller]
+    pub fn finish(&mut self) {
+        if let Some(_) = self.run {
+            self.conclude();
+        }
+    }
+
+    #[inline]
+    #[track_caller]
+    fn conclude(&mut self) {
+        let Some(mut run) = self.run.take() else { return };
+        let verdict = if run.in_doubt { run.judge() } else { Ok(None) };
+        pool::put(run);
+        match verdict {
+            Ok(None) => {}
+            Ok(Some(violation)) => raise(violation),
+            Err(trouble) => fail(trouble),
+        }
+    }
+
+    /// Ends a check whose body has left by a way that the expansion could not see.
+    #[track_caller]
+    pub(crate) fn miss(&mut self) {
+        if let (Some(run), false) = (&mut self.run, is_unwinding()) {
+            run.give_up("the body was left by a `break`, or by an exit hidden in a macro: move that out of it");
+            self.conclude();
+        }
+    }
+
+    /// What runs the body of an async function.
+    #[inline]
+    #[must_use]
+    pub fn task(&self) -> Task {
+        Task(self.run.as_ref().map_or(0, |run| run.walk.watch.id))
+    }
+}
+
+/// A call whose body is a future.
+pub struct Task(usize);
+
+impl Task {
+    /// Runs the body, counting what it calls as nested in this call.
+    #[inline]
+    pub fn run<F: Future>(self, body: F) -> impl Future<Output = F::Output> {
+        struct Restore(usize);
+        impl Drop for Restore {
+            fn drop(&mut self) {
+                Thread::current().enter(self.0);
+            }
+        }
+        let Self(call) = self;
+        crate::host::around_polls(body, move || (call != 0).then(|| Restore(Thread::current().enter(call))))
+    }
+}
+
+impl Drop for Check {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if let Some(_) = self.run {
+            self.run.take().map(pool::put);
+        }
+    }
+}
+
+/// The time before or after the body. While it lasts, other checks on the thread are suspended.
+pub struct Phase<'a> {
+    pub(crate) run: &'a mut Run,
+    _suspension: Suspension,
+}
+
+/// The shapes around a key that is evaluated before the body, in a path that is followed after.
+pub struct Early<S, Item>(PhantomData<fn() -> (S, Item)>);
+
+impl<S, Item> Early<S, Item> {
+    pub const KEY: Self = Self(PhantomData);
+
+    #[must_use]
+    pub fn collection(&self) -> At<S> {
+        At::new(true)
+    }
+
+    pub fn picks(&self, _: At<Item>) {}
+}
+
+impl Phase<'_> {
+    /// Notes whether the guard of a clause holds, and passes that on.
+    #[inline(always)]
+    pub fn guard(&mut self, clause: usize, holds: bool) -> bool {
+        self.run.holding |= (holds as u64) << clause;
+        holds
+    }
+
+    /// Whether a guard that was evaluated before the body held.
+    #[must_use]
+    pub fn held(&self, clause: usize) -> bool {
+        crate::read::is_set(self.run.holding, clause)
+    }
+
+    /// Adds a key to the mask.
+    #[inline]
+    pub fn allow<S: Select<K, How>, K, How>(&mut self, slot: usize, at: At<S>, key: K) -> At<S::Item> {
+        let start = self.run.walk.mask.selectors.len;
+        S::select(key, &mut self.run.walk);
+        self.fill(slot, start, at.secret || S::SECRET)
+    }
+
+    /// Adds each of some keys to the mask.
+    pub fn allow_each<'a, T, S: Select<K, How>, K, How>(
+        &mut self,
+        slot: usize,
+        at: At<S>,
+        items: &'a [T],
+        mut key: impl FnMut(&'a T) -> K,
+    ) -> At<S::Item> {
+        let start = self.run.walk.mask.selectors.len;
+        items.iter().for_each(|item| S::select(key(item), &mut self.run.walk));
+        self.fill(slot, start, at.secret || S::SECRET)
+    }
+
+    #[inline(always)]
+    fn fill<Item>(&mut self, slot: usize, start: usize, secret: bool) -> At<Item> {
+        let mask = &mut self.run.walk.mask;
+        mask.slots.items[slot] = Slot { start, end: mask.selectors.len, public: !secret };
+        At::new(secret)
+    }
+
+    /// Follows a path through a key that is in the mask already.
+    pub fn allowed<S, Item>(&mut self, slot: usize, at: At<S>, _: &Early<S, Item>) -> At<Item>
+    where
+        S: crate::shape::Collection,
+    {
+        self.run.walk.mask.slots.items[slot].public = !(at.secret || S::SECRET);
+        At::new(at.secret || S::SECRET)
+    }
+
+    /// Records a watched object.
+    #[inline]
+    pub fn snapshot<T: Model + ?Sized>(&mut self, root: usize, value: &T, held: Held) {
+        let run = &mut *self.run;
+        if const { T::FACTS & PLAIN != 0 } && matches!(held, Held::Frozen) {
+            return;
+        }
+        let (omitted, shared) = (if root == 0 { run.site.omitted } else { 0 }, !matches!(held, Held::Alone));
+        let scope = run.scope(root, omitted);
+        if let (None, true) = (scope, const { T::FACTS & CELL_FREE != 0 }) {
+            return;
+        }
+        let before = run.walk.tape.position();
+        run.walk.begin(shared, true);
+        value.walk(&mut run.walk, if let Some(scope) = scope { scope } else { Scope::CLOSED });
+        run.walk.end();
+        match scope {
+            // It was walked only so that other calls learn of its cells.
+            None => (run.walk.too_deep, run.walk.tape.differs) = (false, false),
+            Some(_) if run.walk.too_deep => run.give_up(TOO_DEEP),
+            Some(_) => run.roots.push(Root { index: root, schema: T::SCHEMA, shared, omitted, before, after: None }),
+        }
+    }
+
+    /// Compares a watched object with its record.
+    #[inline]
+    pub fn compare<T: Model + ?Sized>(&mut self, root: usize, value: &T) {
+        let run = &mut *self.run;
+        #[cfg(feature = "std")]
+        if const { T::FACTS & PLAIN == 0 } {
+            return catching(run, &|run| compare(run, root, value));
+        }
+        compare(run, root, value);
+    }
+}
+
+impl Drop for Phase<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.run.walk.watch.is_unpublished {
+            self.run.walk.watch.publish();
+        }
+    }
+}
+
+#[inline(always)]
+fn compare<T: Model + ?Sized>(run: &mut Run, index: usize, value: &T) {
+    let mut nth = 0;
+    while nth < run.roots.len && run.roots.items[nth].index != index {
+        nth += 1;
+    }
+    if nth == run.roots.len || matches!(run.trouble, Some(_)) {
+        return;
+    }
+    let Root { shared, omitted, before, .. } = run.roots.items[nth];
+    let Some(scope) = run.scope(index, omitted) else { return };
+    run.walk.tape.compare_from(before);
+    run.walk.begin(shared, false);
+    value.walk(&mut run.walk, scope);
+    if run.walk.tape.differs {
+        run.record_again(nth, &|walk: &mut Walk, scope| value.walk(walk, scope));
+    }
+    run.walk.end();
+}
+
+/// The body has returned, so a panic now is the model's, and is reported as that.
+#[cfg(feature = "std")]
+fn catching(run: &mut Run, compare: &dyn Fn(&mut Run)) {
+    use alloc::string::String;
+    if let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| compare(run))) {
+        run.walk.end();
+        let message =
+            panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str));
+        run.give_up(&alloc::format!(
+            "a getter of the model panicked after the body: {}",
+            message.unwrap_or("(no message)")
+        ));
+    }
+}

@@ -1,0 +1,154 @@
+//! The state of one check.
+
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::string::String;
+
+use crate::diff::{Diff, Findings};
+use crate::mask::{Scope, Slot};
+use crate::read::{Form, Value};
+use crate::report::frame::Report;
+use crate::report::render::{Renderer, secret_objects};
+use crate::report::violation::{Violation, function_name};
+use crate::schema::Schema;
+use crate::site::Site;
+use crate::stack::Stack;
+use crate::walk::Walk;
+
+/// One watched object.
+#[derive(Clone, Copy)]
+pub(crate) struct Root {
+    pub index: usize,
+    pub schema: &'static Schema,
+    pub shared: bool,
+    pub omitted: u64,
+    /// Where it was recorded before the body; and after it, if it did not pass in step.
+    pub before: usize,
+    pub after: Option<usize>,
+}
+
+impl Root {
+    fn value(&self, at: usize) -> Value {
+        Value { schema: self.schema, at, form: if self.omitted == 0 { Form::Whole } else { Form::Root(self.omitted) } }
+    }
+}
+
+pub(crate) struct Run {
+    pub walk: Walk,
+    pub site: &'static Site,
+    pub roots: Stack<Root>,
+    /// The guards that hold.
+    pub holding: u64,
+    /// Whether some root is to be compared in full.
+    pub in_doubt: bool,
+    /// Why the check could not be made.
+    pub trouble: Option<String>,
+    /// The next idle run of the thread, and the bytes that they all hold.
+    pub idle: Option<Box<Run>>,
+    pub idle_bytes: usize,
+}
+
+impl Default for Run {
+    fn default() -> Self {
+        let (walk, roots) = Default::default();
+        Self {
+            walk,
+            site: &Site::OBSERVER,
+            roots,
+            holding: 0,
+            in_doubt: false,
+            trouble: None,
+            idle: None,
+            idle_bytes: 0,
+        }
+    }
+}
+
+pub(crate) const TOO_DEEP: &str = "the model is nested too deeply to check: give the long chain a getter that iterates over it, or `#[model(as = AsSeq)]`";
+
+impl Run {
+    #[inline(always)]
+    pub fn start(&mut self, site: &'static Site, is_future: bool) {
+        (self.site, self.holding, self.in_doubt, self.roots.len) = (site, 0, false, 0);
+        (self.walk.view, self.walk.watch.is_future) = (site.view_id(), is_future);
+        let mut keys = site.keys;
+        while let [_, rest @ ..] = keys {
+            self.walk.mask.slots.push(Slot { start: 0, end: 0, public: false });
+            (self.walk.dirty, keys) = (true, rest);
+        }
+    }
+
+    /// The scope of a root, or `None` if all of it may change.
+    #[inline(always)]
+    pub fn scope(&mut self, root: usize, omitted: u64) -> Option<Scope> {
+        self.walk.mask.release(0);
+        self.walk.omitted = omitted;
+        if !self.walk.mask.start(self.site, root, self.holding, 0) {
+            return None;
+        }
+        let mut scope = self.walk.mask.since(0);
+        if omitted != 0 {
+            scope.len += Scope::ROOT;
+        }
+        Some(scope)
+    }
+
+    /// Records a root again, for the full comparison.
+    #[cold]
+    pub fn record_again(&mut self, nth: usize, walk: &dyn Fn(&mut Walk, Scope)) {
+        let root = self.roots.items[nth];
+        self.walk.end();
+        self.walk.tape.record();
+        (self.walk.too_deep, self.in_doubt) = (false, true);
+        self.roots.items[nth].after = Some(self.walk.tape.position());
+        self.walk.begin(root.shared, false);
+        let scope = self.scope(root.index, root.omitted);
+        walk(&mut self.walk, scope.unwrap_or(Scope::CLOSED));
+        if self.walk.too_deep {
+            self.give_up(TOO_DEEP);
+        }
+    }
+
+    #[cold]
+    pub fn give_up(&mut self, why: &str) {
+        let function = function_name(self.site.owner, self.site.function);
+        self.trouble.get_or_insert_with(|| format!("cannot check the frame of `{function}`: {why}"));
+        self.in_doubt = true;
+    }
+
+    /// Compares in full the roots that did not pass in step.
+    #[cold]
+    #[track_caller]
+    pub fn judge(&mut self) -> Result<Option<Violation>, String> {
+        self.trouble.take().map_or(Ok(()), Err)?;
+        let (site, excused, mask) = (self.site, self.walk.watch.contended(), self.walk.mask.clone());
+        let reader = self.walk.reader();
+        let pairs = self
+            .roots
+            .live()
+            .iter()
+            .filter_map(|root| Some((root.index, root.value(root.before), root.value(root.after?))));
+        let mut diff = Diff::new(reader, mask, &excused, self.walk.has_holes);
+        diff.secrets = secret_objects(reader, pairs.clone().flat_map(|(_, old, new)| [old, new]));
+        let mut findings = Findings::default();
+        for (root, old, new) in pairs {
+            let mark = diff.mask().mark();
+            if diff.mask().start(site, root, self.holding, 0) {
+                let scope = diff.mask().since(mark);
+                diff.report(site.roots[root], old, new, scope, &mut findings);
+            }
+        }
+        if diff.too_deep {
+            drop(diff);
+            self.give_up(TOO_DEEP);
+            return self.judge();
+        }
+        if findings.total == 0 {
+            return Ok(None);
+        }
+        let renderer = Renderer { reader, secrets: &diff.secrets, limit: 2000 };
+        Ok(Some(
+            Report { site, holding: self.holding, mask: &self.walk.mask, findings: &findings, renderer }.violation(),
+        ))
+    }
+}

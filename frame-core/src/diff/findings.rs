@@ -1,0 +1,90 @@
+//! What a comparison found, as data.
+
+use alloc::vec::Vec;
+
+use crate::mask::Key;
+use crate::read::Value;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Segment {
+    Name(&'static str),
+    Key(Key),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum What {
+    /// `None` is absent.
+    Values(Option<Value>, Option<Value>),
+    Secret,
+    /// An entry of an ordered map went from one position to another.
+    Moved(usize, usize),
+}
+
+/// A place in a model.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Trail {
+    /// Its last segment, plus one.
+    pub(super) last: usize,
+    /// The innermost real cell around it that others can reach, and that cell's last segment.
+    pub cell: Option<(usize, usize)>,
+    /// Whether another thread or task could have written here.
+    pub shared: bool,
+    /// Whether it lies in a collection where more changed than its `?` allow.
+    pub overspent: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Found {
+    pub trail: Trail,
+    pub what: What,
+}
+
+/// How many changes are kept. The rest are only counted.
+const KEPT: usize = 1000;
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub found: Vec<Found>,
+    pub total: usize,
+    segments: Vec<(usize, Segment)>,
+}
+
+impl Findings {
+    pub fn is_full(&self) -> bool {
+        self.found.len() >= KEPT
+    }
+
+    pub fn add(&mut self, trail: Trail, what: What) {
+        self.total += 1;
+        if !self.is_full() {
+            self.found.push(Found { trail, what });
+        }
+    }
+
+    pub fn extend(&mut self, trail: Trail, segment: Segment) -> Trail {
+        if self.is_full() {
+            return trail;
+        }
+        self.segments.push((trail.last, segment));
+        Trail { last: self.segments.len(), ..trail }
+    }
+
+    /// The segments of a trail: all of them, or those inside its cell.
+    pub fn path(&self, trail: Trail, inside_cell: bool) -> Vec<Segment> {
+        let stop = trail.cell.filter(|_| inside_cell).map_or(0, |cell| cell.1);
+        let (mut path, mut last) = (Vec::new(), trail.last);
+        while last > stop {
+            path.push(self.segments[last - 1].1);
+            last = self.segments[last - 1].0;
+        }
+        path.reverse();
+        path
+    }
+}
+
+impl Trail {
+    pub(super) fn in_cell(self, address: usize, computed: bool) -> Self {
+        // The getters of one object all have its address.
+        Self { shared: true, cell: if computed { self.cell } else { Some((address, self.last)) }, ..self }
+    }
+}

@@ -1,0 +1,58 @@
+//! Collections that are walked by iterating over them.
+
+use alloc::collections::{BTreeMap, BTreeSet, BinaryHeap, LinkedList, VecDeque};
+#[cfg(feature = "std")]
+use std::collections::{HashMap, HashSet};
+
+use crate::mask::Scope;
+use crate::model::{Adapter, Model, Own, models, step};
+use crate::schema::{ALL_FACTS, Items, Kind, Schema, UNIT};
+use crate::shape::{Map, Seq, Set};
+use crate::walk::Walk;
+
+/// Implements the adapter of a collection, and its model.
+macro_rules! collection {
+    (seq $name:ident) => {
+        collection!([A: Adapter<T>, T] $name<T> => $name<A>, Seq<A::Shape>, Seq, UNIT, A::SCHEMA, [[A as Adapter<T>]],
+            |item, walk, scope| (), A::walk(item, walk, scope));
+        models!([T: Model] $name<T> => $name<Own>;);
+    };
+    (set $name:ident $($hasher:ident)?) => {
+        collection!([A: Adapter<T>, T, $($hasher)?] $name<T, $($hasher)?> => $name<A>, Set<A::Shape>, Set, A::SCHEMA, UNIT,
+            [[A as Adapter<T>]], |item, walk, _scope| A::walk(item, walk, Scope::CLOSED), ());
+        models!([T: Model, $($hasher)?] $name<T, $($hasher)?> => $name<Own>;);
+    };
+    (map $name:ident $kind:ident $($hasher:ident)?) => {
+        collection!([A: Adapter<K>, B: Adapter<V>, K, V, $($hasher)?] $name<K, V, $($hasher)?> => $name<A, B>,
+            Map<A::Shape, B::Shape>, $kind, A::SCHEMA, B::SCHEMA, [[A as Adapter<K>] [B as Adapter<V>]],
+            |(key, value), walk, scope| A::walk(key, walk, Scope::CLOSED), B::walk(value, walk, scope));
+        models!([K: Model, V: Model, $($hasher)?] $name<K, V, $($hasher)?> => $name<Own, Own>;);
+    };
+    ([$($generics:tt)*] $ty:ty => $adapter:ty, $shape:ty, $kind:ident, $key:expr, $value:expr, [$($facts:tt)*],
+        |$element:pat_param, $walk:ident, $scope:ident| $walk_key:expr, $walk_value:expr) => {
+        impl<$($generics)*> Adapter<$ty> for $adapter {
+            type Shape = $shape;
+            const SCHEMA: &'static Schema = &Schema::Items(Items { kind: Kind::$kind, key: $key, value: $value });
+            $crate::__facts!(ALL_FACTS; $($facts)*);
+
+            fn walk(collection: &$ty, $walk: &mut Walk, scope: Scope) {
+                let items = const { &Items { kind: Kind::$kind, key: $key, value: $value } };
+                let Some(mut progress) = $walk.open(items, scope) else { return };
+                for $element in collection {
+                    step!($walk, progress, |$scope| $walk_key, $walk_value);
+                }
+                $walk.close(progress);
+            }
+        }
+    };
+}
+
+collection!(seq VecDeque);
+collection!(seq LinkedList);
+collection!(set BTreeSet);
+collection!(set BinaryHeap);
+collection!(map BTreeMap Hashed);
+#[cfg(feature = "std")]
+collection!(set HashSet S);
+#[cfg(feature = "std")]
+collection!(map HashMap Hashed S);

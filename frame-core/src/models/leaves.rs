@@ -1,0 +1,231 @@
+//! Values with no parts.
+
+use alloc::ffi::CString;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::ffi::CStr;
+use core::fmt::{self, Debug, Write};
+use core::marker::{PhantomData, PhantomPinned};
+use core::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
+use core::num::NonZero;
+use core::time::Duration;
+
+use crate::mask::Scope;
+use crate::model::Model;
+use crate::schema::{ALL_FACTS, Leaf, Order, Schema, UNIT, name};
+use crate::shape::{Char, Opaque, Scalar};
+use crate::tape::dense::Dense;
+use crate::walk::Walk;
+
+pub(crate) const fn leaf(text: &'static str, width: Option<usize>, show: fn(&[u8], &mut String)) -> Leaf {
+    Leaf { name: name(text), width, order: Order::Bytes, show }
+}
+
+pub(crate) fn debug(value: impl Debug, out: &mut String) {
+    // Writing to a string does not fail.
+    let _ = write!(out, "{value:?}");
+}
+
+pub(crate) fn array<const N: usize>(bytes: &[u8]) -> [u8; N] {
+    bytes.try_into().unwrap_or([0; N])
+}
+
+/// Implements `Model` for plain types with no parts.
+macro_rules! leaves {
+    ($($ty:ty $(where $t:ident)?, $shape:ty, $schema:expr, $(dense $dense:expr,)?
+        |$value:pat_param, $walk:pat_param| $body:expr;)*) => {$(
+        impl<$($t: ?Sized)?> Model for $ty {
+            type Shape = $shape;
+            const SCHEMA: &'static Schema = $schema;
+            // SAFETY: each type that says so below is a number, or has no bytes.
+            $(const DENSE: Option<Dense<Self>> = Some(unsafe { Dense::scalar($dense) });)?
+            $crate::__facts!(ALL_FACTS;);
+            $crate::__describe!();
+
+            #[inline(always)]
+            fn walk(&self, walk: &mut Walk, _: Scope) {
+                let ($value, $walk) = (self, walk);
+                $body;
+            }
+        }
+    )*};
+}
+
+macro_rules! numbers {
+    ($order:ident: $($ty:ident $bits:ident),*) => {leaves! {$(
+        $ty, Scalar<$ty>, &Schema::Leaf(Leaf {
+            order: Order::$order,
+            ..leaf(stringify!($ty), Some(size_of::<$ty>()), |bytes, out| debug($ty::from_ne_bytes(array(bytes)), out))
+        }), dense false, |value, walk| {
+            #[allow(clippy::cast_sign_loss)]
+            walk.tape.$bits(*value as $bits)
+        };
+        NonZero<$ty>, Scalar<$ty>, $ty::SCHEMA, dense false, |value, walk| value.get().walk(walk, Scope::CLOSED);
+    )*}};
+}
+
+numbers!(Unsigned: u8 u8, u16 u16, u32 u32, u64 u64, u128 u128, usize usize);
+numbers!(Signed: i8 u8, i16 u16, i32 u32, i64 u64, i128 u128, isize usize);
+
+/// Text that is shown as it is, but for control characters.
+pub(crate) const TEXT: &Schema = &Schema::Leaf(leaf("text", None, show_text));
+
+/// The address of an object.
+pub(crate) const ADDRESS: &Schema = &Schema::Leaf(Leaf {
+    order: Order::Unsigned,
+    ..leaf("address", Some(size_of::<usize>()), |bytes, out| {
+        debug(format_args!("{:#x}", usize::from_ne_bytes(array(bytes))), out);
+    })
+});
+
+pub(crate) fn show_text(bytes: &[u8], out: &mut String) {
+    for character in String::from_utf8_lossy(bytes).chars() {
+        match character {
+            '"' | '\'' | '\\' => out.push(character),
+            _ => out.extend(character.escape_debug()),
+        }
+    }
+}
+
+fn show_quoted(bytes: &[u8], out: &mut String) {
+    out.push('"');
+    for chunk in bytes.utf8_chunks() {
+        let mut quoted = String::new();
+        debug(chunk.valid(), &mut quoted);
+        out.push_str(&quoted[1..quoted.len() - 1]);
+        chunk.invalid().iter().for_each(|byte| debug(format_args!("\\x{byte:02X}"), out));
+    }
+    out.push('"');
+}
+
+struct Bytes<'a>(&'a mut Vec<u8>);
+
+impl Write for Bytes<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        self.0.extend_from_slice(text.as_bytes());
+        Ok(())
+    }
+}
+
+impl Walk {
+    /// A leaf of varying width.
+    #[inline(always)]
+    pub(crate) fn string(&mut self, bytes: &[u8]) {
+        self.tape.count(bytes.len());
+        self.tape.bytes(bytes);
+    }
+
+    /// The same, built in a buffer that is reused.
+    pub(crate) fn built(&mut self, build: impl FnOnce(&mut Vec<u8>)) {
+        self.text.clear();
+        self.dirty = true;
+        build(&mut self.text);
+        self.tape.count(self.text.len());
+        self.tape.bytes(&self.text);
+    }
+
+    /// A leaf that is its `Debug` text, or as much of it as was written before an error.
+    pub(crate) fn debug(&mut self, value: &dyn Debug) {
+        self.built(|text| write!(Bytes(text), "{value:?}").unwrap_or(()));
+    }
+}
+
+leaves! {
+    bool, Scalar<bool>, &Schema::Leaf(leaf("bool", Some(1), |bytes, out| debug(bytes != [0], out))),
+        dense true, |value, walk| walk.tape.u8(*value as u8);
+    char, Char, &Schema::Leaf(Leaf {
+        order: Order::Unsigned,
+        ..leaf("char", Some(4), |bytes, out| debug(char::from_u32(u32::from_ne_bytes(array(bytes))).unwrap_or_default(), out))
+    }), dense false, |value, walk| walk.tape.u32(*value as u32);
+    f32, Scalar<f32>, &Schema::Leaf(leaf("f32", Some(4), |bytes, out| debug(f32::from_ne_bytes(array(bytes)), out))),
+        dense false, |value, walk| walk.tape.u32(value.to_bits());
+    f64, Scalar<f64>, &Schema::Leaf(leaf("f64", Some(8), |bytes, out| debug(f64::from_ne_bytes(array(bytes)), out))),
+        dense false, |value, walk| walk.tape.u64(value.to_bits());
+
+    (), Scalar<()>, UNIT, dense false, |(), _| ();
+    PhantomData<T> where T, Opaque, &Schema::Leaf(leaf("PhantomData", Some(0), |_, out| out.push_str("PhantomData"))),
+        dense false, |_, _| ();
+    PhantomPinned, Opaque, &Schema::Leaf(leaf("PhantomPinned", Some(0), |_, out| debug(PhantomPinned, out))),
+        dense false, |_, _| ();
+    core::convert::Infallible, Opaque, UNIT, |_, _| ();
+
+    str, Scalar<str>, &Schema::Leaf(leaf("str", None, show_quoted)), |value, walk| walk.string(value.as_bytes());
+    String, Scalar<str>, str::SCHEMA, |value, walk| walk.string(value.as_bytes());
+    CStr, Scalar<CStr>, &Schema::Leaf(leaf("CStr", None, show_quoted)), |value, walk| walk.string(value.to_bytes());
+    CString, Scalar<CStr>, CStr::SCHEMA, |value, walk| walk.string(value.to_bytes());
+
+    Duration, Scalar<Duration>, &Schema::Leaf(Leaf {
+        order: Order::Unsigned,
+        ..leaf("Duration", Some(16), |bytes, out| {
+            let nanos = u128::from_ne_bytes(array(bytes));
+            let (seconds, nanos) = (nanos / 1_000_000_000, nanos % 1_000_000_000);
+            debug(Duration::new(seconds.try_into().unwrap_or(0), nanos.try_into().unwrap_or(0)), out);
+        })
+    }), |value, walk| walk.tape.u128(value.as_nanos());
+
+    Ipv4Addr, Scalar<Ipv4Addr>, IP, |value, walk| walk.string(&value.octets());
+    Ipv6Addr, Scalar<Ipv6Addr>, IP, |value, walk| walk.string(&value.octets());
+    IpAddr, Scalar<IpAddr>, IP, |value, walk| match value {
+        IpAddr::V4(address) => address.walk(walk, Scope::CLOSED),
+        IpAddr::V6(address) => address.walk(walk, Scope::CLOSED),
+    };
+    SocketAddrV4, Scalar<SocketAddrV4>, TEXT, |value, walk| walk.debug(value);
+    SocketAddrV6, Scalar<SocketAddrV6>, TEXT, |value, walk| match value.flowinfo() {
+        0 => walk.debug(value),
+        flow => walk.debug(&format_args!("{value:?} (flow {flow})")),
+    };
+    SocketAddr, Scalar<SocketAddr>, TEXT, |value, walk| match value {
+        SocketAddr::V4(address) => address.walk(walk, Scope::CLOSED),
+        SocketAddr::V6(address) => address.walk(walk, Scope::CLOSED),
+    };
+
+    // `Debug` shows all there is of these.
+    core::cmp::Ordering, Scalar<core::cmp::Ordering>, TEXT, |value, walk| walk.debug(value);
+    core::any::TypeId, Scalar<core::any::TypeId>, TEXT, |value, walk| walk.debug(value);
+    core::ops::RangeFull, Opaque, TEXT, |value, walk| walk.debug(value);
+}
+
+const IP: &Schema = &Schema::Leaf(leaf("IpAddr", None, |bytes, out| match bytes.len() {
+    4 => debug(Ipv4Addr::from(array(bytes)), out),
+    _ => debug(Ipv6Addr::from(array::<16>(bytes)), out),
+}));
+
+#[cfg(feature = "std")]
+mod with_std {
+    use std::ffi::{OsStr, OsString};
+    use std::path::{Component, MAIN_SEPARATOR_STR, Path, PathBuf};
+    use std::time::{Instant, SystemTime};
+    use std::{io, thread};
+
+    use super::{ALL_FACTS, Model, Scalar, Schema, Scope, TEXT, Walk, leaf, show_quoted};
+
+    leaves! {
+        OsStr, Scalar<OsStr>, &Schema::Leaf(leaf("OsStr", None, show_quoted)), |value, walk| walk.string(value.as_encoded_bytes());
+        OsString, Scalar<OsStr>, OsStr::SCHEMA, |value, walk| walk.string(value.as_encoded_bytes());
+        Path, Scalar<Path>, &Schema::Leaf(leaf("Path", None, show_quoted)), |value, walk| path(value, walk);
+        PathBuf, Scalar<Path>, Path::SCHEMA, |value, walk| path(value, walk);
+        Instant, Scalar<Instant>, TEXT, |value, walk| walk.debug(value);
+        SystemTime, Scalar<SystemTime>, TEXT, |value, walk| walk.debug(value);
+        thread::ThreadId, Scalar<thread::ThreadId>, TEXT, |value, walk| walk.debug(value);
+        io::ErrorKind, Scalar<io::ErrorKind>, TEXT, |value, walk| walk.debug(value);
+    }
+
+    /// Paths are equal if their components are, so `a//b` is recorded as `a/b`.
+    fn path(path: &Path, walk: &mut Walk) {
+        walk.built(|text| {
+            let mut separate = false;
+            for component in path.components() {
+                if separate {
+                    text.extend_from_slice(MAIN_SEPARATOR_STR.as_bytes());
+                }
+                let start = text.len();
+                text.extend_from_slice(component.as_os_str().as_encoded_bytes());
+                if matches!(component, Component::Prefix(prefix) if matches!(prefix.kind(), std::path::Prefix::Disk(_)))
+                {
+                    text[start..].make_ascii_uppercase();
+                }
+                separate = !matches!(component, Component::Prefix(_) | Component::RootDir);
+            }
+        });
+    }
+}

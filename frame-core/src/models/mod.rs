@@ -1,0 +1,11 @@
+//! The models of std's types.
+//!
+//! Each container is written once, as an adapter around the adapters of its contents. Its own
+//! model is that adapter around `Own`.
+
+mod cells;
+mod collections;
+pub(crate) mod leaves;
+mod pointers;
+mod records;
+pub(crate) mod slices;

@@ -1,0 +1,256 @@
+//! Sequences that lie in one piece: slices, arrays, vectors, and those seen as rows.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::marker::PhantomData;
+
+use crate::__facts;
+use crate::mask::{Key, Level, Scope};
+use crate::model::{Adapter, Describer, Model, Own, models, step};
+use crate::read::{Node, Value};
+use crate::schema::{ALL_FACTS, Items, Kind, Schema, UNIT};
+use crate::shape::Seq;
+use crate::tape::dense::Dense;
+use crate::walk::Walk;
+
+pub(crate) struct Slice<A, T>(PhantomData<fn(&A, T)>);
+
+impl<A: Adapter<T>, T> Slice<A, T> {
+    pub const ITEMS: Items = Items { kind: Kind::Seq, key: UNIT, value: A::SCHEMA };
+
+    const fn schema(len: Option<usize>) -> Schema {
+        match A::DENSE {
+            Some(dense) => Schema::Block { item: A::SCHEMA, width: dense.width, len },
+            None => Schema::Items(Self::ITEMS),
+        }
+    }
+
+    #[inline(always)]
+    fn walk(items: &[T], counted: bool, walk: &mut Walk, scope: Scope) {
+        match A::DENSE {
+            None => Self::one_by_one(items, walk, scope),
+            Some(dense) if scope.len != 0 && walk.tape.is_comparing() => {
+                Self::masked(items, counted, dense, walk, scope)
+            }
+            Some(dense) => {
+                if counted {
+                    walk.tape.count(items.len());
+                }
+                walk.tape.block(items, dense);
+            }
+        }
+    }
+
+    fn one_by_one(mut items: &[T], walk: &mut Walk, scope: Scope) {
+        let Some(mut progress) = walk.open(const { &Self::ITEMS }, scope) else { return };
+        while let [item, rest @ ..] = items {
+            step!(walk, progress, |scope| (), A::walk(item, walk, scope));
+            items = rest;
+        }
+        walk.close(progress);
+    }
+
+    fn masked(items: &[T], counted: bool, dense: Dense<T>, walk: &mut Walk, scope: Scope) {
+        let recorded = if counted { walk.recorded_count() } else { items.len() };
+        let (start, mark) = (walk.tape.position(), walk.mask.mark());
+        if let Some(level) = walk.level(scope) {
+            let (common, most) = if recorded < items.len() { (recorded, items.len()) } else { (items.len(), recorded) };
+            Self::runs(&items[..common], 1, dense, walk, level, |item, walk, scope| A::walk(&item[0], walk, scope));
+            if common < most && !walk.may_resize(level, common, most) {
+                walk.tape.differs = true;
+            }
+        }
+        walk.mask.release(mark);
+        walk.tape.compare_from(start + recorded * dense.width);
+    }
+
+    /// Compares elements of `len` items each: in bulk between those that the mask picks.
+    #[inline(always)]
+    fn runs(
+        items: &[T],
+        len: usize,
+        dense: Dense<T>,
+        walk: &mut Walk,
+        level: Level,
+        within: impl Fn(&[T], &mut Walk, Scope),
+    ) {
+        let (start, total, mut from) = (walk.tape.position(), items.len(), 0);
+        let count = if len == 1 { total } else { total.div_ceil(len) };
+        while from < count && !walk.tape.differs {
+            let (next, allowed) = walk.mask.next_picked(level, from);
+            walk.tape.compare_from(start + from * len * dense.width);
+            if next >= count {
+                return walk.tape.block(&items[from * len..], dense);
+            }
+            if from < next {
+                walk.tape.block(&items[from * len..next * len], dense);
+            }
+            if allowed > 0 {
+                from = next + if allowed < count { allowed } else { count };
+                continue;
+            }
+            from = next + 1;
+            let (element, mark) = (&items[next * len..if from < count { from * len } else { total }], walk.mask.mark());
+            if let Some(scope) = walk.element(level, Key::Position(next)) {
+                within(element, walk, scope);
+            }
+            walk.mask.release(mark);
+        }
+    }
+
+    /// Rows are compared in step only if they are dense, and as many as they were.
+    fn rows(items: &[T], len: usize, walk: &mut Walk, scope: Scope) {
+        let len = if len == 0 { items.len().max(1) } else { len };
+        walk.tape.usize(len);
+        match A::DENSE {
+            Some(dense) if scope.len != 0 && walk.tape.is_comparing() => {
+                walk.tape.count(items.len());
+                let (start, mark) = (walk.tape.position(), walk.mask.mark());
+                if let Some(level) = walk.level(scope) {
+                    Self::runs(items, len, dense, walk, level, |row, walk, scope| Self::walk(row, false, walk, scope));
+                }
+                walk.mask.release(mark);
+                walk.tape.compare_from(start + items.len() * dense.width);
+            }
+            None if scope.len != 0 && walk.tape.is_comparing() => Self::rows_one_by_one(items, len, walk, scope),
+            _ => Self::walk(items, true, walk, Scope::CLOSED),
+        }
+    }
+
+    fn rows_one_by_one(items: &[T], len: usize, walk: &mut Walk, scope: Scope) {
+        let recorded = walk.reader().open(Value::new(<[A] as Adapter<[T]>>::SCHEMA, walk.tape.position()));
+        let Node::Items(recorded) = recorded else { return };
+        walk.tape.differs |= recorded.len != items.len();
+        walk.tape.compare_from(recorded.at);
+        let level = walk.level(scope);
+        for (index, item) in items.iter().enumerate() {
+            if !walk.may_descend() {
+                return;
+            }
+            let at = walk.tape.position();
+            A::walk(item, walk, Scope::CLOSED);
+            if walk.tape.differs {
+                let mark = walk.mask.mark();
+                walk.tape.differs = walk.too_deep;
+                walk.tape.compare_from(at);
+                let row = level.and_then(|level| walk.element(level, Key::Position(index / len)));
+                let row = row.and_then(|row| walk.level(row));
+                match row.and_then(|row| walk.element(row, Key::Position(index % len))) {
+                    Some(scope) => A::walk(item, walk, scope),
+                    None => walk.skip(A::SCHEMA),
+                }
+                walk.mask.release(mark);
+            }
+        }
+    }
+}
+
+impl<A: Adapter<T>, T> Adapter<[T]> for [A] {
+    type Shape = Seq<A::Shape>;
+    const SCHEMA: &'static Schema = &Slice::<A, T>::schema(None);
+    __facts!(ALL_FACTS; [A as Adapter<T>]);
+
+    #[inline(always)]
+    fn walk(items: &[T], walk: &mut Walk, scope: Scope) {
+        Slice::<A, T>::walk(items, true, walk, scope);
+    }
+}
+
+impl<A: Adapter<T>, T> Adapter<Vec<T>> for Vec<A> {
+    type Shape = Seq<A::Shape>;
+    const SCHEMA: &'static Schema = <[A]>::SCHEMA;
+    __facts!(ALL_FACTS; [A as Adapter<T>]);
+
+    #[inline]
+    fn walk(items: &Vec<T>, walk: &mut Walk, scope: Scope) {
+        Slice::<A, T>::walk(items.as_slice(), true, walk, scope);
+    }
+}
+
+impl<A: Adapter<T>, T, const N: usize> Adapter<[T; N]> for [A; N] {
+    type Shape = Seq<A::Shape>;
+    const SCHEMA: &'static Schema =
+        &Slice::<A, T>::schema(if Dense::array::<N>(A::DENSE).is_some() { Some(N) } else { None });
+    const DENSE: Option<Dense<[T; N]>> = Dense::array(A::DENSE);
+    __facts!(ALL_FACTS; [A as Adapter<T>]);
+
+    #[inline]
+    fn walk(items: &[T; N], walk: &mut Walk, scope: Scope) {
+        Slice::<A, T>::walk(items, const { Dense::array::<N>(A::DENSE).is_none() }, walk, scope);
+    }
+}
+
+models! {
+    [T: Model] [T] => [Own];
+    [T: Model] Vec<T> => Vec<Own>;
+    [T: Model, const N: usize] [T; N] => [Own; N];
+}
+
+/// An adapter that sees a `T` as one slice.
+#[diagnostic::on_unimplemented(
+    message = "`rows` needs a flat sequence, and `{T}` is not one",
+    note = "use it on a `Vec`, an array or a slice whose elements have a model"
+)]
+pub trait Flat<T: ?Sized> {
+    type Item;
+    type Each: Adapter<Self::Item>;
+    fn slice(value: &T) -> &[Self::Item];
+}
+
+macro_rules! flat {
+    ($([$($generics:tt)*] $ty:ty => $adapter:ty;)*) => {$(
+        flat!(@ [A: Adapter<T>, T, $($generics)*] $ty, $adapter, A);
+        flat!(@ [T: Model, $($generics)*] $ty, Own, Own);
+    )*};
+    (@ [$($generics:tt)*] $ty:ty, $adapter:ty, $each:ty) => {
+        #[allow(clippy::extra_unused_lifetimes, clippy::elidable_lifetime_names)]
+        impl<'a, $($generics)*> Flat<$ty> for $adapter {
+            type Item = T;
+            type Each = $each;
+            #[inline(always)]
+            fn slice<'b>(value: &'b $ty) -> &'b [T] {
+                value
+            }
+        }
+    };
+}
+
+flat! {
+    [] [T] => [A];
+    [] Vec<T> => Vec<A>;
+    [] Box<[T]> => Box<[A]>;
+    [] &'a [T] => &[A];
+    [] &'a mut [T] => &mut [A];
+    [const N: usize] [T; N] => [A; N];
+}
+
+/// `#[model(rows = ..)]` on a `T` that is seen through `A`.
+pub struct Rows<A: ?Sized>(PhantomData<fn(&A)>);
+
+impl<A: Flat<T> + ?Sized, T: ?Sized> Adapter<T> for Rows<A> {
+    type Shape = Seq<Seq<<A::Each as Adapter<A::Item>>::Shape>>;
+    const SCHEMA: &'static Schema = &Schema::Rows(<[A::Each]>::SCHEMA);
+    __facts!(ALL_FACTS; [A::Each as Adapter<A::Item>]);
+
+    /// With no length given, there is one row.
+    fn walk(value: &T, walk: &mut Walk, scope: Scope) {
+        Self::rows(value, 0, walk, scope);
+    }
+}
+
+impl<A: ?Sized> Rows<A> {
+    #[inline]
+    pub fn rows<T: ?Sized>(value: &T, len: usize, walk: &mut Walk, scope: Scope)
+    where
+        A: Flat<T>,
+    {
+        Slice::<A::Each, A::Item>::rows(A::slice(value), len, walk, scope);
+    }
+}
+
+impl<S> Describer<'_, S> {
+    #[doc(hidden)]
+    pub fn rows<A: Flat<T> + ?Sized, T: ?Sized>(self, value: &T, len: usize) {
+        self.with(<Rows<A>>::SCHEMA, |walk, scope| Rows::<A>::rows(value, len, walk, scope));
+    }
+}

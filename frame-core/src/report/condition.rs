@@ -1,0 +1,118 @@
+//! Writes the report of a condition that is false.
+
+use alloc::collections::BTreeSet;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt::{self, Debug};
+
+use super::cut::{around, divergence};
+use super::render::SECRET;
+use super::violation::{Violation, ViolationKind, function_name};
+use crate::models::leaves::{debug, show_text};
+use crate::read::address;
+use crate::schema::{Part, Schema};
+
+/// One condition, as it was written.
+pub struct Condition {
+    pub kind: ViolationKind,
+    /// Where it was checked, such as "on entry to".
+    pub moment: &'static str,
+    pub owner: fn() -> &'static str,
+    pub function: &'static str,
+    pub text: &'static str,
+}
+
+/// Why a value is at hand.
+#[derive(Clone, Copy)]
+pub enum Role {
+    /// It is one side of the comparison that failed.
+    Side,
+    Argument(&'static str),
+    /// The condition reads it, so it is asked for its secrets.
+    Source,
+}
+
+/// A value, with its `Debug` and its schema if its type has them.
+pub struct Shown<'a>(pub Role, pub Option<&'a dyn Debug>, pub Option<&'static Schema>);
+
+#[track_caller]
+pub(crate) fn violation(
+    condition: &Condition,
+    part: &str,
+    message: Option<fmt::Arguments<'_>>,
+    values: &[Shown<'_>],
+) -> Violation {
+    let function = function_name(condition.owner, condition.function);
+    let kind = match condition.kind {
+        ViolationKind::Precondition => "precondition",
+        ViolationKind::Postcondition => "postcondition",
+        _ => "invariant",
+    };
+    let message = message.map(|message| format!(": {message}")).unwrap_or_default();
+    let mut lines = Vec::from([
+        format!("{kind} violated {} `{function}`{message}", condition.moment),
+        format!("  {}", condition.text),
+    ]);
+    lines.extend((part != condition.text).then(|| format!("  failed at: {part}")));
+
+    // What is compared with a secret says as much as the secret would.
+    let is_named =
+        |name: &str| condition.text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
+    let reads_secret =
+        values.iter().any(|value| has_secret(value.2, &|part| is_named(part.name.text) || is_named(part.field.text)));
+    let text = |Shown(_, value, schema): &Shown<'_>| {
+        let (mut raw, mut escaped) = (String::new(), String::new());
+        if reads_secret || has_secret(*schema, &|_| true) {
+            return value.map(|_| SECRET.into());
+        }
+        debug((*value)?, &mut raw);
+        show_text(raw.as_bytes(), &mut escaped);
+        Some(escaped)
+    };
+    let argument = |value: &Shown<'_>| match value.0 {
+        Role::Argument(name) => Some(format!("{name} = {}", around(&text(value)?, 0))),
+        _ => None,
+    };
+    let sides: Vec<_> = values.iter().filter(|value| matches!(value.0, Role::Side)).map(text).collect();
+    let focus = if let [Some(left), Some(right)] = &sides[..] { divergence(left, right) } else { 0 };
+    for (label, side) in ["left: ", "right:"].iter().zip(&sides) {
+        lines.extend(side.as_ref().map(|side| format!("  {label} {}", around(side, focus))));
+    }
+    let arguments: Vec<_> = values.iter().filter_map(argument).collect();
+    lines.extend((!arguments.is_empty()).then(|| format!("  with {}", arguments.join(", "))));
+    Violation::new(condition.kind, function, lines.join("\n"))
+}
+
+/// Whether a type holds, at any depth, a secret part that passes the test.
+fn has_secret(schema: Option<&'static Schema>, test: &dyn Fn(&Part) -> bool) -> bool {
+    let (mut pending, mut met) = (Vec::from_iter(schema), BTreeSet::new());
+    while let Some(schema) = pending.pop() {
+        let records = match schema {
+            _ if !met.insert(address(schema)) => continue,
+            Schema::Record(record) => core::slice::from_ref(record),
+            Schema::Enum { variants, .. } => variants,
+            Schema::Items(items) => {
+                pending.extend([items.key, items.value]);
+                continue;
+            }
+            Schema::Option { some: inner, .. }
+            | Schema::Block { item: inner, .. }
+            | Schema::Rows(inner)
+            | Schema::Boxed(inner)
+            | Schema::Shared(inner)
+            | Schema::Cell(inner) => {
+                pending.push(inner);
+                continue;
+            }
+            Schema::Leaf(_) | Schema::Dynamic | Schema::Any => continue,
+        };
+        for part in records.iter().flat_map(|record| record.parts) {
+            if part.secret && test(part) {
+                return true;
+            }
+            pending.push((part.schema)());
+        }
+    }
+    false
+}

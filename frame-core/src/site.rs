@@ -1,0 +1,152 @@
+//! What the compiler knows of one check: its frame, and which parts need no snapshot.
+
+use crate::schema::{CELL_FREE, DEFAULT_VIEW, Name, PLAIN, Part, Record, Schema, includes, name};
+
+/// One step of a path.
+#[derive(Clone, Copy)]
+pub enum Step {
+    /// A part, group or variant.
+    Part(Name),
+    /// `.*`
+    EveryPart,
+    /// The keys that are evaluated into the slots `first..end`.
+    Keys(usize, usize),
+}
+
+/// Makes a [`Step::Part`].
+#[must_use]
+pub const fn part(text: &'static str) -> Step {
+    Step::Part(name(text))
+}
+
+/// One path of a frame.
+pub struct Path {
+    /// The watched object that it starts at.
+    pub root: usize,
+    /// The attribute that it stands in.
+    pub clause: usize,
+    pub steps: &'static [Step],
+}
+
+/// One `#[frame]` attribute, as it was written.
+pub struct Clause {
+    pub paths: &'static str,
+    pub guard: Option<&'static str>,
+}
+
+/// What a body can write to through its receiver.
+pub enum Reach {
+    /// Only these fields: none, through `&self`.
+    Fields(&'static [&'static str]),
+    /// Anything.
+    Unknown,
+}
+
+/// One checked function, or one use of a macro.
+pub struct Site {
+    pub function: &'static str,
+    /// The name of the type that the function belongs to, if any.
+    pub owner: fn() -> &'static str,
+    /// The names of the watched objects. The receiver's is empty.
+    pub roots: &'static [&'static str],
+    pub clauses: &'static [Clause],
+    pub paths: &'static [Path],
+    /// The source of the key in each slot.
+    pub keys: &'static [&'static str],
+    pub view: Option<Name>,
+    /// The receiver's parts that need no snapshot.
+    pub omitted: u64,
+    /// The paths that leave nothing to do once those are omitted.
+    pub spent: u64,
+    /// Whether nothing at all is left to do.
+    pub proven: bool,
+}
+
+impl Site {
+    /// An observer of the receiver.
+    pub const OBSERVER: Self = Self {
+        function: "",
+        owner: || "",
+        roots: &[""],
+        clauses: &[],
+        paths: &[],
+        keys: &[],
+        view: None,
+        omitted: 0,
+        spent: 0,
+        proven: false,
+    };
+
+    #[inline(always)]
+    pub(crate) const fn view_id(&self) -> u64 {
+        match self.view {
+            Some(view) => view.id,
+            None => DEFAULT_VIEW,
+        }
+    }
+
+    /// Leaves out each part of the receiver that the frame allows whole, or that the body cannot
+    /// write to. A part with a cell in it always stays: other calls must learn that we watch it.
+    pub(crate) const fn prove(mut self, receiver: &Schema, facts: u8, reach: &Reach) -> Self {
+        let mut all = facts & PLAIN != 0 && matches!(reach, Reach::Fields([]));
+        if let Schema::Record(record) = receiver {
+            let (mut index, mut kept) = (0, 0_u64);
+            all = true;
+            while index < record.parts.len() {
+                let part = &record.parts[index];
+                let allowing = self.paths_allowing(part);
+                let allowed = allowing != 0 && part.facts & CELL_FREE != 0;
+                let needless = allowed || !part.is_in(self.view_id()) || is_out_of(reach, record, part);
+                all &= needless;
+                if needless && index < 64 {
+                    self.omitted |= 1 << index;
+                    self.spent |= allowing;
+                } else {
+                    kept |= allowing;
+                }
+                index += 1;
+            }
+            self.spent &= !kept;
+        }
+        self.proven = all && self.roots.len() == 1 && self.keys.is_empty() && !self.has_guard();
+        self
+    }
+
+    /// The paths that, under no condition, allow all of a part of the receiver.
+    const fn paths_allowing(&self, part: &Part) -> u64 {
+        let (mut index, mut paths) = (0, 0);
+        while index < self.paths.len() && index < 64 {
+            let path = &self.paths[index];
+            let covers = match path.steps {
+                [Step::Part(step)] => step.id == part.name.id || includes(part.groups, step.id),
+                _ => false,
+            };
+            if covers && path.root == 0 && self.clauses[path.clause].guard.is_none() {
+                paths |= 1 << index;
+            }
+            index += 1;
+        }
+        paths
+    }
+
+    const fn has_guard(&self) -> bool {
+        let mut clauses = self.clauses;
+        while let [Clause { guard: None, .. }, rest @ ..] = clauses {
+            clauses = rest;
+        }
+        !clauses.is_empty()
+    }
+}
+
+const fn is_out_of(reach: &Reach, record: &Record, part: &Part) -> bool {
+    let Reach::Fields(mut named) = *reach else { return false };
+    while let [field, rest @ ..] = named {
+        let field = name(field);
+        // A name that is not a field goes through `DerefMut`, which can write to anything.
+        if field.id == part.field.id || !includes(record.fields, field.id) {
+            return false;
+        }
+        named = rest;
+    }
+    part.facts & PLAIN != 0
+}

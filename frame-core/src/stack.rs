@@ -1,0 +1,48 @@
+//! A growable array that is quick in unoptimised builds.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+/// Like a `Vec`, but pushing and indexing are built-in operations, where a `Vec` makes several
+/// calls for each unless the optimiser runs.
+#[derive(Clone)]
+pub(crate) struct Stack<T> {
+    /// The first `len` are live.
+    pub items: Box<[T]>,
+    pub len: usize,
+    capacity: usize,
+}
+
+impl<T> Default for Stack<T> {
+    fn default() -> Self {
+        Self { items: Box::default(), len: 0, capacity: 0 }
+    }
+}
+
+impl<T: Copy> Stack<T> {
+    #[inline(always)]
+    pub fn push(&mut self, item: T) {
+        if self.len == self.capacity {
+            self.grow(item);
+        }
+        self.items[self.len] = item;
+        self.len += 1;
+    }
+
+    #[cold]
+    fn grow(&mut self, filler: T) {
+        let mut items = Vec::from(core::mem::take(&mut self.items));
+        self.capacity = (self.capacity * 2).max(8);
+        items.resize(self.capacity, filler);
+        self.items = items.into_boxed_slice();
+    }
+
+    pub fn live(&self) -> &[T] {
+        &self.items[..self.len]
+    }
+
+    /// The bytes of heap in use, live or not.
+    pub fn footprint(&self) -> usize {
+        self.capacity * size_of::<T>()
+    }
+}

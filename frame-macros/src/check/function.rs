@@ -1,0 +1,227 @@
+//! Builds the one wrapper of a function from all its clauses.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
+use syn::{FnArg, Type};
+
+use super::hooks::frame::{Pieces, are_frozen, with_probes};
+use super::hooks::user::Scope;
+use super::hooks::{Hooks, conditions};
+use super::marker::{Kind, Marker};
+use super::plan::roots::{self, Held};
+use super::plan::{Framing, Plan, reach};
+use super::{docs, wrap};
+use crate::syntax::function::{Function, split_inner_attrs};
+use crate::syntax::options::When;
+use crate::syntax::signature::{self, Hold, nameable};
+use crate::tokens::{Errors, bare, code, has_word, import, regroup};
+
+pub fn expand(markers: &[Marker], function: Function) -> TokenStream {
+    if let Some((condition, [holding, failing])) = configurations(&function) {
+        let (holding, failing) = (expand(markers, holding), expand(markers, failing));
+        return quote!(#[cfg(#condition)] #holding #[cfg(not(#condition))] #failing);
+    }
+    let (mut function, mut errors) = (function, Errors::default());
+    let arguments = signature::arguments(&function.sig);
+    let plan = Plan::new(markers, &function, arguments.first().filter(|argument| argument.is_receiver()), &mut errors);
+    function.attrs.extend(docs::of(&plan));
+    let Some(body) = function.body.clone().filter(|_| !plan.is_declaration) else {
+        if !plan.is_declaration {
+            errors.add(
+                &function.sig.ident,
+                "a method with no body is checked in its impls: put `#[contract]` on the trait",
+            );
+        }
+        return quote!(#errors #function);
+    };
+    let (inner_attrs, body) = split_inner_attrs(&body);
+    let mut wrapped = function.clone();
+    let mut statements = errors.is_empty().then(|| statements(&plan, &mut wrapped, &body, &mut errors)).flatten();
+    if !errors.is_empty() {
+        // The errors go inside, so that they are configured out with the function.
+        let body = body.stream();
+        (wrapped, statements) = (function.clone(), Some(quote!(#errors #body)));
+    }
+    let Some(statements) = statements else { return function.into_token_stream() };
+    wrapped.body = Some(regroup(&body, quote!(#inner_attrs #statements)));
+    wrapped.into_token_stream()
+}
+
+/// If a parameter has a `cfg`: its predicate, and the function with and without that parameter.
+fn configurations(function: &Function) -> Option<(TokenStream, [Function; 2])> {
+    let is_cfg = |attr: &syn::Attribute| attr.path().is_ident("cfg");
+    let index = function
+        .sig
+        .inputs
+        .iter()
+        .position(|input| matches!(input, FnArg::Typed(typed) if typed.attrs.iter().any(is_cfg)))?;
+    let (mut holding, mut failing) = (function.clone(), function.clone());
+    let FnArg::Typed(typed) = &mut holding.sig.inputs[index] else { return None };
+    let attr = typed.attrs.remove(typed.attrs.iter().position(is_cfg)?);
+    failing.sig.inputs = function
+        .sig
+        .inputs
+        .iter()
+        .enumerate()
+        .filter(|(other, _)| *other != index)
+        .map(|(_, input)| input.clone())
+        .collect();
+    Some((attr.meta.require_list().ok()?.tokens.clone(), [holding, failing]))
+}
+
+/// The new body, unless the function needs none.
+fn statements(
+    plan: &Plan,
+    function: &mut Function,
+    body: &proc_macro2::Group,
+    errors: &mut Errors,
+) -> Option<TokenStream> {
+    let future = wrap::future::Returned::find(&function.sig, body);
+    let mut scope = Scope {
+        arguments: signature::arguments(&function.sig),
+        output: Some(future.as_ref().map_or_else(|| signature::output(&function.sig), |future| future.output.clone())),
+        function: plan.name.clone().unwrap_or_else(|| function.sig.ident.unraw().to_string()),
+        owner: if plan.has_owner { code!(__frame::type_name::<Self>) } else { code!(|| __frame::enclosing(|| ())) },
+        gate: plan.gate.clone(),
+        is_const: function.sig.constness.is_some(),
+        is_async: function.sig.asyncness.is_some() || future.is_some(),
+        ..Scope::default()
+    };
+    let body = future.as_ref().map_or(body, |future| &future.body);
+    if let Some(receiver) = scope
+        .arguments
+        .first_mut()
+        .filter(|first| first.hold == Hold::Counted && wrap::receiver::is_moved(&body.stream()))
+    {
+        receiver.hold = Hold::Owned;
+    }
+    let never_returns = scope.output.as_ref().is_some_and(|output| matches!(bare(output), Type::Never(_)));
+    let mut hooks = Hooks::default();
+    let mut add = |own: Hooks, when: Option<&When>| {
+        let is_idle = matches!(when, Some(When::Never)) || (never_returns && !own.after.is_empty());
+        hooks.around(if is_idle { type_checked(&scope, &own) } else { own });
+    };
+    for kind in [Kind::BlockInvariant, Kind::Helper, Kind::Invariant, Kind::Requires, Kind::Ensures] {
+        let clauses = plan.clauses.iter().filter(|clause| clause.kind == kind);
+        // What is added later is tested earlier after the body, and postconditions go in order.
+        for clause in if kind == Kind::Ensures { clauses.rev().collect::<Vec<_>>() } else { clauses.collect() } {
+            add(conditions::hooks(&scope, clause, errors), clause.conditions.options.check.as_ref());
+        }
+    }
+    if let Some(framing) = &plan.framing {
+        let is_safe = !has_word(&function.sig, "unsafe") && !reach::may_be_unsafe(&body.stream());
+        add(frame(&scope, plan, framing, &body.stream(), is_safe, errors), framing.options.check.as_ref());
+    }
+    if hooks.before.is_empty() && hooks.after.is_empty() && hooks.midway.is_none() {
+        return None;
+    }
+    let (import, statements) = (import(plan.krate.as_ref()), wrap::wrap(&scope, hooks, function, body, errors));
+    let statements = future.as_ref().map_or_else(|| statements.clone(), |future| future.with_body(&statements));
+    Some(code!(#import #statements))
+}
+
+/// Hooks that are never run.
+fn type_checked(scope: &Scope, hooks: &Hooks) -> Hooks {
+    let (before, output) = (
+        &hooks.before,
+        scope.output.as_ref().filter(|output| !has_word(output, "impl") && !matches!(bare(output), Type::Never(_))),
+    );
+    let after = match output.map(nameable) {
+        Some(output) if !hooks.after.is_empty() => Some((&hooks.after, output)),
+        _ => None,
+    };
+    let before = match after {
+        Some((after, output)) => code!(#before let returned = &__frame::never::<#output>(); #after),
+        None if hooks.after.is_empty() || scope.result_in(&hooks.late).is_some() && hooks.has_check => before.clone(),
+        None => return Hooks::default(),
+    };
+    Hooks { before: code!(if false { let _ = || { #before }; loop {} }), ..Hooks::default() }
+}
+
+fn frame(
+    scope: &Scope,
+    plan: &Plan,
+    framing: &Framing,
+    body: &TokenStream,
+    is_safe: bool,
+    errors: &mut Errors,
+) -> Hooks {
+    if let Some(span) = framing.infer {
+        return Hooks { before: unfinished(span), ..Hooks::default() };
+    }
+    let when = framing.options.check.as_ref();
+    let mut roots = roots::of_function(&scope.arguments, &framing.options.watch, plan.model.as_ref(), is_safe, errors);
+    let mut pieces = Pieces::new(scope, framing, &roots, errors);
+    if matches!(when, Some(When::Never)) {
+        pieces.is_released.fill(true);
+    }
+    let receiver = scope.receiver().filter(|_| !pieces.is_released[0]);
+    if receiver.is_some_and(|receiver| receiver.hold == Hold::Owned) {
+        roots[0].held = if has_word(&scope.arguments[0].ty, "Rc") || has_word(&scope.arguments[0].ty, "Arc") {
+            Held::Shared
+        } else {
+            Held::Alone
+        };
+        for result in framing.frames.iter().filter_map(|frame| scope.result_in(&frame.guard)) {
+            errors
+                .add(result, "this function consumes `self`, so a failure leaves nothing to compare: remove the guard");
+        }
+    }
+    let owner = &scope.owner;
+    let mut site = code!(__FRAME.of(#owner));
+    if let (Some(receiver), None) = (receiver, &plan.model) {
+        let fields = match receiver.hold {
+            _ if !is_safe || !receiver.is_plain_borrow_of_self() => None,
+            Hold::Shared => Some(Vec::new()),
+            _ => reach::fields(body),
+        };
+        let reach = fields.map_or_else(|| code!(Unknown), |fields| code!(Fields(&[#(#fields),*])));
+        site = code!(receiver.name.span() => __FRAME.on::<Self>(&__frame::Reach::#reach));
+    }
+    if scope.is_const && !matches!(when, Some(When::Never)) {
+        return proven(scope, framing, &roots, pieces, &site, errors);
+    }
+    pieces.hooks(scope, framing, &roots, &scope.enabled(when, errors), &site, plan.model.as_ref())
+}
+
+/// A `const fn` cannot run a check, so the compiler must prove its frame.
+fn proven(
+    scope: &Scope,
+    framing: &Framing,
+    roots: &[roots::Root],
+    pieces: Pieces,
+    site: &TokenStream,
+    errors: &mut Errors,
+) -> Hooks {
+    const MESSAGE: &str = "a `const fn` cannot run a check, and the types do not prove this frame: remove `const`, check at the call site with `assert_frame!`, or write `#[frame(*)]`";
+    let open: Vec<_> = (0..roots.len()).filter(|&root| !pieces.is_released[root]).collect();
+    let proof = match &open[..] {
+        [] => return Hooks::default(),
+        [0] if roots.len() == 1 && scope.receiver().is_some_and(|receiver| receiver.hold != Hold::Owned) => {
+            Some(code!(#site.proven))
+        }
+        _ => are_frozen(roots),
+    };
+    let Some(proof) = proof.filter(|_| pieces.late.clone().into_iter().all(|token| token.to_string() == ";")) else {
+        errors.at(framing.span, MESSAGE);
+        return Hooks::default();
+    };
+    let (constant, paths) = (&pieces.site, with_probes(&pieces.early));
+    let assertion = with_probes(&code!(framing.span => __frame::assert!(#proof, #MESSAGE)));
+    let unused = code!(let mut before = __frame::never::<__frame::Phase<'_>>(););
+    Hooks {
+        before: code!(#constant const { #assertion }; if false { let _ = || { #unused #paths }; loop {} }),
+        ..Hooks::default()
+    }
+}
+
+/// The warning for `#[frame(_)]`. A macro can give one only by using something deprecated.
+fn unfinished(span: Span) -> TokenStream {
+    let name = proc_macro2::Ident::new("FrameToInfer", span);
+    code!({
+        #[deprecated(note = "this frame checks nothing until it is filled in: run `cargo frame infer --write`")]
+        struct #name;
+        let _ = #name;
+    })
+}

@@ -1,0 +1,10 @@
+//! `#[derive(Model)]` and `#[model]`: read the options, list the parts, write the impls.
+
+pub mod derive;
+mod emit;
+pub mod getters;
+mod options;
+mod parts;
+mod shape;
+pub mod traits;
+mod types;

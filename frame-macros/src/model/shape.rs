@@ -1,0 +1,182 @@
+//! Writes the shape of a type: a struct with a field for each part, so that rustc checks paths.
+//!
+//! ```text
+//! struct Bank { accounts: Vec<Account> }
+//! pub struct PartsOfBank { pub accounts: At<Seq<PartsOfAccount>> }
+//! ```
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Span, TokenStream};
+use quote::format_ident;
+use syn::{Generics, Ident};
+
+use super::parts::{Part, Record, spelt};
+use crate::names::{part_field, view_id};
+use crate::tokens::{at, code, substitute};
+
+/// What a shape is made from.
+pub struct Shapes<'a> {
+    pub generics: &'a Generics,
+    /// The modelled type, and what `Self` stands for in its parts' types.
+    pub this: &'a TokenStream,
+    pub this_in_parts: &'a TokenStream,
+    /// `T as Trait` for the shape of a part, if its type is known.
+    pub shape_of: &'a dyn Fn(&Part) -> Option<(TokenStream, TokenStream)>,
+}
+
+/// A name in a path, and where it leads.
+struct Field {
+    name: String,
+    span: Span,
+    shape: TokenStream,
+    secret: bool,
+}
+
+impl Shapes<'_> {
+    /// The shape of the type, and the items that define it.
+    pub fn of(&self, name: &Ident, records: &[Record], is_enum: bool) -> (TokenStream, TokenStream) {
+        let (name, mut items) = (spelt(name), TokenStream::new());
+        let shape = match records {
+            [record] if !is_enum => self.record(&name, record, true, &mut items),
+            variants => {
+                let mut variant = |record: &Record| Field {
+                    name: spelt(&record.name),
+                    span: record.name.span(),
+                    shape: if record.parts.is_empty() {
+                        code!(__frame::Opaque)
+                    } else {
+                        self.record(&format!("{name}_{}", spelt(&record.name)), record, false, &mut items)
+                    },
+                    secret: false,
+                };
+                let fields: Vec<_> = variants.iter().map(&mut variant).collect();
+                let shape = self.declare(&name, &fields, &mut items);
+                for view in variants.iter().flat_map(Record::views).collect::<BTreeSet<_>>() {
+                    self.in_view(&shape, view, &shape, &mut items);
+                }
+                shape
+            }
+        };
+        (shape, items)
+    }
+
+    fn record(&self, name: &str, record: &Record, takes_keys: bool, items: &mut TokenStream) -> TokenStream {
+        let declare = |view: Option<&str>, items: &mut TokenStream| {
+            let parts: Vec<_> = record.parts.iter().filter(|part| part.is_in(view)).collect();
+            let shape = self.declare(
+                &view.map_or_else(|| name.to_owned(), |view| format!("{name}_in_{view}")),
+                &self.fields(&parts),
+                items,
+            );
+            if takes_keys {
+                self.keys(name, &shape, &parts, items);
+            }
+            shape
+        };
+        let shape = declare(None, items);
+        for view in record.views().collect::<BTreeSet<_>>() {
+            let in_view = declare(Some(view), items);
+            self.in_view(&shape, view, &in_view, items);
+        }
+        shape
+    }
+
+    fn part(&self, part: &Part) -> Option<(TokenStream, TokenStream)> {
+        let (ty, bound) = (self.shape_of)(part)?;
+        Some((substitute(ty, "Self", self.this_in_parts), substitute(bound, "Self", self.this_in_parts)))
+    }
+
+    fn fields(&self, parts: &[&Part]) -> Vec<Field> {
+        let opaque = || code!(__frame::Opaque);
+        let shape =
+            |part: &Part| self.part(part).map_or_else(opaque, |(ty, bound)| code!(part.span => <#ty as #bound>::Shape));
+        let mut fields: Vec<_> = parts
+            .iter()
+            .map(|part| Field { name: part.name.clone(), span: part.span, shape: shape(part), secret: part.secret })
+            .collect();
+        for (part, group) in parts.iter().flat_map(|part| part.groups.iter().map(move |group| (part, group))) {
+            if fields.iter().all(|field| field.name != *group) {
+                fields.push(Field { name: group.clone(), span: part.span, shape: opaque(), secret: false });
+            }
+        }
+        fields
+    }
+
+    fn declare(&self, name: &str, fields: &[Field], items: &mut TokenStream) -> TokenStream {
+        let (name, this) = (format_ident!("PartsOf{name}", span = Span::mixed_site()), self.this);
+        let (params, arguments, bounds) = self.generics.split_for_impl();
+        let bounds = substitute(bounds, "Self", self.this_in_parts);
+        let names: Vec<_> = fields.iter().map(|field| part_field(&field.name, at(field.span))).collect();
+        let shapes = fields.iter().map(|field| &field.shape);
+        let secrets = fields.iter().map(|field| if field.secret { code!(true) } else { code!(secret) });
+        items.extend(code! {
+            pub struct #name #params #bounds {
+                #(pub #names: __frame::At<#shapes>,)*
+                __of: __frame::PhantomData<fn() -> *const #this>,
+            }
+
+            impl #params __frame::Shape for #name #arguments #bounds {
+                type Parts = Self;
+                #[inline]
+                fn parts(secret: __frame::bool) -> Self {
+                    Self { #(#names: __frame::At::new(#secrets),)* __of: __frame::PhantomData }
+                }
+            }
+        });
+        code!(#name #arguments)
+    }
+
+    fn in_view(&self, shape: &TokenStream, view: &str, in_view: &TokenStream, items: &mut TokenStream) {
+        let (params, _, bounds) = self.generics.split_for_impl();
+        let (bounds, id) = (substitute(bounds, "Self", self.this_in_parts), view_id(view));
+        items.extend(code! {
+            impl #params __frame::InView<#id> for #shape #bounds {
+                type Shape = #in_view;
+            }
+        });
+    }
+
+    /// Keys on a record are keys on its only part. With several, the error lists them.
+    fn keys(&self, name: &str, shape: &TokenStream, parts: &[&Part], items: &mut TokenStream) {
+        let mut generics = self.generics.clone();
+        let (condition, members) = match parts {
+            [] => return,
+            [only] => {
+                let Some((ty, bound)) = self.part(only) else { return };
+                // The part's shape is a parameter, since its type may be private.
+                generics.params.push(syn::parse_quote!(__Only: __frame::Collection));
+                let secret = only.secret;
+                let members = code!(type Key = __Only::Key; type Item = __Only::Item; const SECRET: __frame::bool = #secret || __Only::SECRET;);
+                (code!(__frame::Of<<#ty as #bound>::Shape>: __frame::Is<It = __Only>), members)
+            }
+            several => {
+                let list = several.iter().map(|part| format!("`{}`", part.name)).collect::<Vec<_>>().join(", ");
+                let message = format!("`{name}` has several parts, so keys need the name of one: {list}");
+                let label = format!("write `{}[..]`, for instance", several[0].name);
+                let unmet = format_ident!(
+                    "OnlyPartOf{}",
+                    shape.clone().into_iter().next().map(|name| name.to_string()).unwrap_or_default()
+                );
+                items.extend(code! {
+                    #[diagnostic::on_unimplemented(message = #message, label = #label)]
+                    pub trait #unmet {}
+                });
+                (
+                    code!(for<'__any> &'__any (): #unmet),
+                    code!(
+                        type Key = __frame::Opaque;
+                        type Item = __frame::Opaque;
+                    ),
+                )
+            }
+        };
+        let (params, _, bounds) = generics.split_for_impl();
+        let bounds = substitute(
+            bounds.map(|bounds| bounds.predicates.iter().map(|bound| code!(#bound,)).collect::<TokenStream>()),
+            "Self",
+            self.this_in_parts,
+        );
+        items.extend(code!(impl #params __frame::Collection for #shape where #bounds #condition { #members }));
+    }
+}
