@@ -353,6 +353,8 @@ macro_rules! step {
             } else {
                 $progress.done += 1;
             }
+        } else if !Walk::has_counterpart(&$progress) {
+            $walk.tape.differs = true;
         } else {
             let $scope = Scope::CLOSED;
             $key;

@@ -26,6 +26,13 @@ pub trait Collection {
     const SECRET: bool = false;
 }
 
+/// What a record with several parts lacks.
+#[diagnostic::on_unimplemented(
+    message = "this model has several parts, so keys need the name of one: {Parts}",
+    label = "write the name of a part before these keys"
+)]
+pub trait OnlyPart<Parts> {}
+
 /// A shape that differs in the view with this id.
 pub trait InView<const VIEW: u64> {
     type Shape;

@@ -71,7 +71,7 @@ impl<'t> Diff<'t> {
 
     /// Adds every change that the scope does not allow, under the name of the root.
     pub fn report(&mut self, root: &'static str, old: Value, new: Value, scope: Scope, findings: &mut Findings) {
-        let name = Some(Segment::Name(root)).filter(|_| !root.is_empty());
+        let name = Some(Segment::Root(root)).filter(|_| !root.is_empty());
         self.run(Task::new(What::Values(Some(old), Some(new)), scope, Trail::default(), name), Some(findings));
     }
 

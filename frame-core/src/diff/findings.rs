@@ -7,6 +7,8 @@ use crate::read::Value;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Segment {
+    /// A watched object other than the receiver.
+    Root(&'static str),
     Name(&'static str),
     Key(Key),
 }

@@ -201,23 +201,6 @@ impl<T, F: FnOnce(&mut T)> Drop for OnExit<T, F> {
     }
 }
 
-/// Ties the result of a body to the function's own, so that a returned closure learns its signature.
-pub struct Expected<R>(core::marker::PhantomData<R>);
-
-impl<R> Expected<R> {
-    pub const RESULT: Self = Self(core::marker::PhantomData);
-
-    #[must_use]
-    pub fn never(&self) -> R {
-        never()
-    }
-
-    #[inline(always)]
-    pub fn run(self, body: impl FnOnce() -> R) -> R {
-        body()
-    }
-}
-
 /// An argument on its way into an async block, which would only borrow one that is `Copy`.
 pub struct Moved<T>(pub T);
 

@@ -30,7 +30,7 @@ pub use crate::models::slices::Rows;
 pub use crate::report::condition::{Condition, Role, Shown};
 pub use crate::report::violation::ViolationKind;
 pub use crate::schema::{ALL_FACTS, CELL_FREE, Part, Record, Schema, name};
-pub use crate::shape::{At, Collection, InView, Opaque, Shape};
+pub use crate::shape::{At, Collection, InView, OnlyPart, Opaque, Shape};
 pub use crate::site::{Clause, Path, Reach, Site, Step, part};
 pub use crate::snapshot::Snapshot;
 pub use crate::tape::dense::{Dense, tag, width};

@@ -16,6 +16,14 @@ use crate::site::Site;
 /// How many changes a report lists, and in how many bytes at most.
 const LISTED: (usize, usize) = (20, 5000);
 
+/// The components of a tuple of simple values; or else the text itself.
+fn components(text: &str) -> Vec<&str> {
+    let inside = text.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
+    inside
+        .filter(|inside| !inside.contains(['(', '[', '{']))
+        .map_or_else(|| Vec::from([text]), |inside| inside.split(", ").collect())
+}
+
 pub(crate) struct Report<'a> {
     pub site: &'static Site,
     /// The guards that held.
@@ -84,24 +92,37 @@ impl Report<'_> {
                 paths = paths.replace(key, "…");
             }
             match clause.guard {
-                Some(guard) if !is_set(self.holding, index) => {
-                    denied.push(format!("  but not: {paths}, as `{guard}` is false"))
-                }
+                Some(guard) if !is_set(self.holding, index) => denied.push((paths, guard)),
                 _ => allowed.push(paths),
             }
         }
         for (index, (key, value)) in site.keys.iter().zip(&values).enumerate() {
-            let binding = format!("{key} = {}", around(value, 0));
-            let names_something =
-                key.starts_with('&') || key.contains(char::is_alphabetic) && !key.starts_with(['"', '\'']);
-            if names_something && !is_hidden(index) && !keys.contains(&binding) && keys.len() < 12 {
-                keys.push(binding);
+            let (names, values) = (components(key), components(value));
+            let pairs = if names.len() == values.len() {
+                names.into_iter().zip(values).collect()
+            } else {
+                Vec::from([(*key, &**value)])
+            };
+            for (name, value) in pairs {
+                let binding = format!("{name} = {}", around(value, 0));
+                let names_something = name.contains(char::is_alphabetic) && !name.starts_with(['"', '\'']);
+                if names_something && !is_hidden(index) && !keys.contains(&binding) && keys.len() < 12 {
+                    keys.push(binding);
+                }
             }
         }
-        let frame = if allowed.is_empty() { "nothing".into() } else { allowed.join(", ") };
-        let keys = if keys.is_empty() { String::new() } else { format!("   ({})", keys.join(", ")) };
-        lines.push(format!("  may change: {frame}{}", if allowed.is_empty() { "" } else { &keys }));
-        lines.append(&mut denied);
+        if allowed.is_empty() {
+            let guards: Vec<_> = denied.iter().map(|(_, guard)| format!("`{guard}` is false")).collect();
+            lines.push(format!(
+                "  may change: nothing{}{}",
+                if guards.is_empty() { "" } else { ", as " },
+                guards.join(" and ")
+            ));
+        } else {
+            let keys = if keys.is_empty() { String::new() } else { format!("   ({})", keys.join(", ")) };
+            lines.push(format!("  may change: {}{keys}", allowed.join(", ")));
+            lines.extend(denied.iter().map(|(paths, guard)| format!("  but not: {paths}, as `{guard}` is false")));
+        }
         allowed.is_empty()
     }
 
@@ -185,7 +206,12 @@ impl Report<'_> {
         let mut path = String::new();
         for segment in segments {
             match *segment {
-                Segment::Name(name) => path.extend([if path.is_empty() { "" } else { "." }, name]),
+                Segment::Name(name) if path.is_empty() && self.site.roots.contains(&name) => {
+                    path.extend(["self.", name])
+                }
+                Segment::Root(name) | Segment::Name(name) => {
+                    path.extend([if path.is_empty() { "" } else { "." }, name])
+                }
                 Segment::Key(Key::Position(position)) => path.extend(["[", &position.to_string(), "]"]),
                 Segment::Key(Key::Value(key)) => path.extend(["[", &self.renderer.value(key), "]"]),
             }

@@ -31,11 +31,12 @@ impl Walk {
     #[inline]
     pub(crate) fn open(&mut self, items: &'static Items, scope: Scope) -> Option<Progress> {
         let start = self.tape.position();
-        let recorded = self.tape.exchange(0);
-        let end = start + 2 * WORD + self.tape.exchange(0);
+        let recorded = self.tape.exchange(usize::MAX);
+        let span = self.tape.exchange(0);
         if !self.may_descend() {
             return None;
         }
+        let end = start + 2 * WORD + span;
         let mut level = None;
         if scope.len != 0 && self.tape.is_comparing() {
             level = self.level(scope);

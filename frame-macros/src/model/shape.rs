@@ -70,7 +70,7 @@ impl Shapes<'_> {
                 items,
             );
             if takes_keys {
-                self.keys(name, &shape, &parts, items);
+                self.keys(view, &shape, &parts, items);
             }
             shape
         };
@@ -138,7 +138,7 @@ impl Shapes<'_> {
     }
 
     /// Keys on a record are keys on its only part. With several, the error lists them.
-    fn keys(&self, name: &str, shape: &TokenStream, parts: &[&Part], items: &mut TokenStream) {
+    fn keys(&self, view: Option<&str>, shape: &TokenStream, parts: &[&Part], items: &mut TokenStream) {
         let mut generics = self.generics.clone();
         let (condition, members) = match parts {
             [] => return,
@@ -151,19 +151,16 @@ impl Shapes<'_> {
                 (code!(__frame::Of<<#ty as #bound>::Shape>: __frame::Is<It = __Only>), members)
             }
             several => {
-                let list = several.iter().map(|part| format!("`{}`", part.name)).collect::<Vec<_>>().join(", ");
-                let message = format!("`{name}` has several parts, so keys need the name of one: {list}");
-                let label = format!("write `{}[..]`, for instance", several[0].name);
-                let unmet = format_ident!(
-                    "OnlyPartOf{}",
-                    shape.clone().into_iter().next().map(|name| name.to_string()).unwrap_or_default()
+                // The names reach the message as types: `#![no_implicit_prelude]` would reject a `#[diagnostic]` here.
+                let names: Vec<_> = several.iter().map(|part| part_field(&part.name, Span::mixed_site())).collect();
+                let module = format_ident!(
+                    "{}",
+                    view.map_or_else(|| "part".to_owned(), |view| format!("part_in_{view}")),
+                    span = Span::mixed_site()
                 );
-                items.extend(code! {
-                    #[diagnostic::on_unimplemented(message = #message, label = #label)]
-                    pub trait #unmet {}
-                });
+                items.extend(code!(pub mod #module { #(pub enum #names {})* }));
                 (
-                    code!(for<'__any> &'__any (): #unmet),
+                    code!(for<'__any> &'__any (): __frame::OnlyPart<(#(#module::#names),*)>),
                     code!(
                         type Key = __frame::Opaque;
                         type Item = __frame::Opaque;

@@ -22,12 +22,17 @@ impl Parse for Function {
         if input.parse::<Option<Token![;]>>()?.is_some() {
             return Ok(Self { attrs, vis, sig, body: None });
         }
-        let mut body: Group = input.parse()?;
+        let mut body = input.parse()?;
         // A body that `macro_rules!` passed on as `$body:block` has unseen delimiters around it.
-        while body.delimiter() != Delimiter::Brace {
-            body = syn::parse2(body.stream())?;
+        loop {
+            body = match body {
+                TokenTree::Group(body) if body.delimiter() == Delimiter::Brace => {
+                    return Ok(Self { attrs, vis, sig, body: Some(body) });
+                }
+                TokenTree::Group(unseen) if unseen.delimiter() == Delimiter::None => syn::parse2(unseen.stream())?,
+                _ => return Err(input.error("expected a body")),
+            };
         }
-        Ok(Self { attrs, vis, sig, body: Some(body) })
     }
 }
 

@@ -51,6 +51,10 @@ impl Writer<'_> {
                     code!(__frame::part(#name))
                 }
                 &Step::Keys(ref keys, span) => {
+                    if steps[..index].iter().any(|step| matches!(step, Step::Keys(..))) {
+                        statements.extend(code!(let at = #place;));
+                        place = code!(at);
+                    }
                     let (first, seen) = (Literal::usize_unsuffixed(self.slots.len()), self.in_view(&place));
                     let collection = code!(span => __frame::keyed(#seen));
                     place = match &keys[..] {

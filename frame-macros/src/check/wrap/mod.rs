@@ -87,6 +87,8 @@ impl Wrapper<'_> {
         let handover = Handover::new(self.scope, &mut function.sig, &mut self.hooks, &locked);
         let parsed = is_read.then(|| syn::parse2::<syn::Block>(self.body.to_token_stream()));
         let run = match parsed {
+            // A returned closure learns its signature only as the function's last expression.
+            None if self.returns_closure() && self.can_be_guarded() => self.guarded(&handover, function),
             None => self.closure(&handover, function),
             // The compiler will say what is wrong with it.
             Some(Err(_)) => return block(self.body),
@@ -147,19 +149,17 @@ impl Wrapper<'_> {
             let midway = self.midway();
             let prelude = code!(#midway #lend #inner);
             let body = if prelude.is_empty() { body } else { self.inner(&prelude, &block(&body)) };
-            if has_word(&self.output, "impl")
-                && ["Fn", "FnMut", "FnOnce"].iter().any(|name| has_word(&self.output, name))
-            {
-                code!(let expected = __frame::Expected::RESULT; if false { return expected.never(); } let result = expected.run(|| #body);)
-            } else {
-                code!(let result = __frame::run::<#output>(|| #body);)
-            }
+            code!(let result = __frame::run::<#output>(|| #body);)
         };
         code!(#run #after result)
     }
 
+    fn returns_closure(&self) -> bool {
+        has_word(&self.output, "impl") && ["Fn", "FnMut", "FnOnce"].iter().any(|name| has_word(&self.output, name))
+    }
+
     fn can_be_guarded(&self) -> bool {
-        !self.scope.is_const && !has_word(&self.hooks.after, "returned")
+        !self.scope.is_const && !self.scope.is_async && !has_word(&self.hooks.after, "returned")
     }
 
     /// ```text
@@ -232,7 +232,8 @@ impl Wrapper<'_> {
             .then(|| code!(let mut check = __frame::EveryExit(check); let check = &mut check.0;));
         let run = if is_checked_at_exits {
             // Through a macro, the check names the arguments and not the variables that hide them.
-            code!(macro_rules! __check_exit { ($result:expr) => { let returned = $result; #after }; } #midway { #lend #inner 'user: #body })
+            let returned = if has_word(after, "returned") { code!(returned) } else { code!(_) };
+            code!(macro_rules! __check_exit { ($result:expr) => { let #returned = $result; #after }; } #midway { #lend #inner 'user: #body })
         } else {
             let after = self.after();
             code!(let result: #output = 'body: { if false { break 'body __frame::never(); } #midway #lend #inner 'user: #body }; #after result)

@@ -1,0 +1,126 @@
+//! Plain trees, and plain matching of paths.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::frames::{Frame, Pick, Step};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Key {
+    Position(usize),
+    Number(i8),
+    Text(String),
+    Pair(i8, String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Keys {
+    Positions,
+    /// Positions, of which one that is absent holds an empty row.
+    Rows,
+    Numbers,
+    Texts,
+    Pairs,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Tree {
+    Leaf(String),
+    Record(Vec<(&'static str, Tree)>),
+    Variant(&'static str, Box<Tree>),
+    Option(Option<Box<Tree>>),
+    Map(Keys, BTreeMap<Key, Tree>),
+}
+
+/// The parts in the one data group.
+pub const GROUP: (&str, [&str; 2]) = ("both", ["left", "right"]);
+
+impl std::fmt::Display for Key {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Position(position) => write!(f, "{position}"),
+            Self::Number(number) => write!(f, "{number}"),
+            Self::Text(text) => write!(f, "{text:?}"),
+            Self::Pair(number, text) => write!(f, "({number}, {text:?})"),
+        }
+    }
+}
+
+/// The paths of the changes that the frame does not allow.
+pub fn changes(old: &Tree, new: &Tree, frame: &Frame) -> Vec<String> {
+    let paths: Vec<_> = frame.0.iter().map(Vec::as_slice).collect();
+    compare(Some(old), Some(new), &paths, "").iter().map(|path| path[1..].to_owned()).collect()
+}
+
+/// What is left of the paths that go into a part.
+fn into_part<'a>(paths: &[&'a [Step]], part: &str) -> Vec<&'a [Step]> {
+    let goes_in = |step: &Step| match step {
+        Step::Part(name) => *name == part || (*name == GROUP.0 && GROUP.1.contains(&part)),
+        Step::EveryPart => true,
+        Step::Keys(..) => false,
+    };
+    paths.iter().filter(|path| goes_in(&path[0])).map(|path| &path[1..]).collect()
+}
+
+fn compare(old: Option<&Tree>, new: Option<&Tree>, paths: &[&[Step]], at: &str) -> Vec<String> {
+    if old == new || paths.iter().any(|path| path.is_empty()) {
+        return Vec::new();
+    }
+    match (old, new) {
+        (Some(Tree::Record(old)), Some(Tree::Record(new))) => {
+            let part = |((name, old), (_, new)): (&(&str, Tree), &(&str, Tree))| {
+                compare(Some(old), Some(new), &into_part(paths, name), &format!("{at}.{name}"))
+            };
+            old.iter().zip(new).flat_map(part).collect()
+        }
+        (Some(Tree::Variant(was, old)), Some(Tree::Variant(is, new))) if was == is => {
+            compare(Some(old), Some(new), &into_part(paths, was), &format!("{at}.{was}"))
+        }
+        (Some(Tree::Variant(was, _)), Some(Tree::Variant(is, _)))
+            if [was, is].iter().all(|name| into_part(paths, name).iter().any(|path| path.is_empty())) =>
+        {
+            Vec::new()
+        }
+        (Some(Tree::Option(Some(old))), Some(Tree::Option(Some(new)))) => compare(Some(old), Some(new), paths, at),
+        (Some(Tree::Map(keys, old)), Some(Tree::Map(_, new))) => {
+            let changed: BTreeSet<_> =
+                old.keys().chain(new.keys()).filter(|key| old.get(key) != new.get(key)).collect();
+            let no_row = (*keys == Keys::Rows).then_some(Tree::Map(Keys::Positions, BTreeMap::new()));
+            let under = |chosen: &[(usize, usize, &Key)]| -> Vec<String> {
+                let element = |key: &&Key| {
+                    let (old, new) = (old.get(key).or(no_row.as_ref()), new.get(key).or(no_row.as_ref()));
+                    compare(old, new, &into_element(paths, key, chosen), &format!("{at}[{key}]"))
+                };
+                changed.iter().flat_map(element).collect()
+            };
+            // Every way to let each `?` stand for one of the keys that changed.
+            let mut ways = vec![Vec::new()];
+            for (path, steps) in paths.iter().enumerate() {
+                let Step::Keys(_, picks) = &steps[0] else { continue };
+                for pick in (0..picks.len()).filter(|&pick| matches!(picks[pick], Pick::AnyOne)) {
+                    ways = ways
+                        .iter()
+                        .flat_map(|way| changed.iter().map(move |key| [way.as_slice(), &[(path, pick, *key)]].concat()))
+                        .collect();
+                }
+            }
+            if ways.iter().any(|way| under(way).is_empty()) { Vec::new() } else { under(&[]) }
+        }
+        _ => vec![at.to_owned()],
+    }
+}
+
+fn into_element<'a>(paths: &[&'a [Step]], key: &Key, chosen: &[(usize, usize, &Key)]) -> Vec<&'a [Step]> {
+    let picks = |path: usize, index: usize, pick: &Pick| match (pick, key) {
+        (Pick::Every, _) => true,
+        (Pick::AnyOne, _) => chosen.contains(&(path, index, key)),
+        (Pick::Among(keys), _) => keys.contains(key),
+        (Pick::Range(range), Key::Position(position)) => range.contains(&i32::try_from(*position).unwrap()),
+        (Pick::Range(range), Key::Number(number) | Key::Pair(number, _)) => range.contains(&i32::from(*number)),
+        (Pick::Range(_), Key::Text(_)) => false,
+    };
+    let goes_in = |path: usize| match &paths[path][0] {
+        Step::Keys(_, all) => all.iter().enumerate().any(|(index, pick)| picks(path, index, pick)),
+        step => matches!(step, Step::EveryPart),
+    };
+    (0..paths.len()).filter(|&path| goes_in(path)).map(|path| &paths[path][1..]).collect()
+}
