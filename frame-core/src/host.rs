@@ -1,54 +1,11 @@
-//! What differs with and without std: state for each thread, a lock, and unwinding.
+//! What differs with and without std: a lock, unwinding, the running call; and the stack.
 
 use core::pin::Pin;
 use core::task::{Context, Poll};
 
 #[cfg(feature = "std")]
 mod imp {
-    use core::cell::Cell;
-    use std::sync::{Mutex, PoisonError};
-
-    pub(super) struct State {
-        pub suspended: Cell<bool>,
-        pub caller: Cell<usize>,
-    }
-
-    std::thread_local! {
-        // With no destructor, it can be used even while the thread is being torn down.
-        static STATE: State = const { State { suspended: Cell::new(false), caller: Cell::new(0) } };
-    }
-
-    /// The current thread. Finding it once spares several calls for each use.
-    #[derive(Clone, Copy)]
-    pub(crate) struct Thread(*const State);
-
-    impl Thread {
-        #[inline(always)]
-        pub fn current() -> Self {
-            Self(STATE.with(|state| &raw const *state))
-        }
-
-        #[inline(always)]
-        fn state(&self) -> &State {
-            // SAFETY: a `Thread` is not `Send`, and the state lasts as long as its thread runs.
-            unsafe { &*self.0 }
-        }
-
-        /// Turns checks off or on, and says whether they were off.
-        #[inline(always)]
-        pub fn suspend(self, suspended: bool) -> bool {
-            // SAFETY: no reference into the cell exists. `Cell::replace` is three calls deep.
-            let slot = unsafe { &mut *self.state().suspended.as_ptr() };
-            let was = *slot;
-            *slot = suspended;
-            was
-        }
-
-        /// Names the innermost running call that watches shared cells, and returns the last one.
-        pub fn enter(self, call: usize) -> usize {
-            self.state().caller.replace(call)
-        }
-    }
+    use std::sync::{Mutex, MutexGuard, PoisonError};
 
     pub(crate) struct Global<T>(Mutex<T>);
 
@@ -57,91 +14,83 @@ mod imp {
             Self(Mutex::new(value))
         }
 
-        pub fn with<R>(&self, action: impl FnOnce(&mut T) -> R) -> R {
-            action(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        pub fn lock(&self) -> MutexGuard<'_, T> {
+            self.0.lock().unwrap_or_else(PoisonError::into_inner)
         }
     }
 
-    pub(crate) fn is_unwinding() -> bool {
-        std::thread::panicking()
+    pub(crate) use std::thread::panicking as is_unwinding;
+
+    /// Names the innermost running call that watches shared cells, and returns the last one.
+    pub(crate) fn enter_call(call: usize) -> usize {
+        std::thread_local!(static CALL: core::cell::Cell<usize> = const { core::cell::Cell::new(0) });
+        CALL.replace(call)
     }
 }
 
 #[cfg(not(feature = "std"))]
 mod imp {
     use core::cell::UnsafeCell;
+    use core::ops::{Deref, DerefMut};
     use core::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-
-    static SUSPENDED: AtomicBool = AtomicBool::new(false);
-    static CALLER: AtomicUsize = AtomicUsize::new(0);
-
-    /// The one thread of control.
-    #[derive(Clone, Copy)]
-    pub(crate) struct Thread(());
-
-    #[expect(clippy::unused_self)]
-    impl Thread {
-        pub fn current() -> Self {
-            Self(())
-        }
-
-        pub fn suspend(self, suspended: bool) -> bool {
-            SUSPENDED.swap(suspended, Ordering::Relaxed)
-        }
-
-        pub fn enter(self, call: usize) -> usize {
-            CALLER.swap(call, Ordering::Relaxed)
-        }
-    }
 
     pub(crate) struct Global<T>(AtomicBool, UnsafeCell<T>);
 
-    // SAFETY: `with` lets one caller at a time reach the value.
+    // SAFETY: one guard at a time reaches the value.
     unsafe impl<T: Send> Sync for Global<T> {}
+
+    pub(crate) struct Guard<'a, T>(&'a AtomicBool, &'a mut T);
 
     impl<T> Global<T> {
         pub const fn new(value: T) -> Self {
             Self(AtomicBool::new(false), UnsafeCell::new(value))
         }
 
-        pub fn with<R>(&self, action: impl FnOnce(&mut T) -> R) -> R {
+        pub fn lock(&self) -> Guard<'_, T> {
             while self.0.swap(true, Ordering::Acquire) {
                 core::hint::spin_loop();
             }
-            // SAFETY: the flag is ours until it is cleared below.
-            let result = action(unsafe { &mut *self.1.get() });
+            // SAFETY: the flag is ours until the guard is dropped.
+            Guard(&self.0, unsafe { &mut *self.1.get() })
+        }
+    }
+
+    impl<T> Deref for Guard<'_, T> {
+        type Target = T;
+        fn deref(&self) -> &T {
+            self.1
+        }
+    }
+
+    impl<T> DerefMut for Guard<'_, T> {
+        fn deref_mut(&mut self) -> &mut T {
+            self.1
+        }
+    }
+
+    impl<T> Drop for Guard<'_, T> {
+        fn drop(&mut self) {
             self.0.store(false, Ordering::Release);
-            result
         }
     }
 
     pub(crate) fn is_unwinding() -> bool {
         false
     }
+
+    pub(crate) fn enter_call(call: usize) -> usize {
+        static CALL: AtomicUsize = AtomicUsize::new(0);
+        CALL.swap(call, Ordering::Relaxed)
+    }
 }
 
-pub(crate) use imp::{Global, Thread, is_unwinding};
+pub(crate) use imp::{Global, enter_call, is_unwinding};
 
-/// Declares a function that lends out a variable of the thread. It is false once that has gone.
-macro_rules! local {
-    ($(#[$doc:meta])* static $name:ident: $ty:ty = $value:expr;) => {
-        $(#[$doc])*
-        #[expect(non_snake_case)]
-        fn $name(action: &mut dyn FnMut(&mut $ty) -> bool) -> bool {
-            #[cfg(feature = "std")]
-            {
-                std::thread_local!(static VALUE: core::cell::RefCell<$ty> = const { core::cell::RefCell::new($value) });
-                VALUE.try_with(|value| action(&mut value.borrow_mut())).unwrap_or(false)
-            }
-            #[cfg(not(feature = "std"))]
-            {
-                static VALUE: $crate::host::Global<$ty> = $crate::host::Global::new($value);
-                VALUE.with(action)
-            }
-        }
-    };
+impl<T> Global<T> {
+    pub fn with<R>(&self, action: impl FnOnce(&mut T) -> R) -> R {
+        action(&mut self.lock())
+    }
 }
-pub(crate) use local;
 
 /// The stack that one walk may use: half of what a spawned thread has.
 const STACK: usize = 1 << 20;

@@ -11,7 +11,7 @@ use crate::model::{Adapter, Model};
 use crate::read::{Value, rank_signed};
 use crate::schema::{Leaf, Order, Schema};
 use crate::shape::{self, Adapted, Collection, Position, Scalar, Shape, Unseen, for_tuples};
-use crate::unbounded::simple;
+use crate::unbounded::{Unbounded, simple};
 use crate::walk::Walk;
 
 /// An expression.
@@ -209,10 +209,12 @@ accepts! {
 
     // A key that cannot be compared may be any key.
     [T: ?Sized, K: ?Sized] Unseen<T>, Key<'_, K>, AsWritten: |key, walk| match (simple::<T>(), simple::<K>()) {
-        (Some(keys), Some(simple)) if keys.schema.agrees(simple.schema) => walk.pick_equal(simple.schema, |walk| (simple.walk)(key.0, walk)),
+        (Some(keys), Some(own)) if keys.agrees(own) => {
+            walk.pick_equal(<Unbounded as Adapter<K>>::SCHEMA, |walk| Unbounded::walk(key.0, walk, Scope::CLOSED));
+        }
         _ => walk.pick(Pick::Every),
     };
-    [T: ?Sized] Unseen<T>, Span, AsWritten: |span, walk| walk.pick(span.pick(simple::<T>().map(|keys| keys.schema)));
+    [T: ?Sized] Unseen<T>, Span, AsWritten: |span, walk| walk.pick(span.pick(simple::<T>()));
     [T: ?Sized] Unseen<T>, Literal, AsWritten: |literal, walk| <Self as Accepts<Span, _>>::pick(literal.span(), walk);
 }
 

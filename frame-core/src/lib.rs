@@ -41,10 +41,10 @@ mod unbounded;
 mod walk;
 
 pub use adapt::{AsMap, AsOrderedMap, AsSeq, AsSet, ByDebug, Identity};
-pub use model::{Describer, Model};
 #[cfg(feature = "std")]
-pub use report::raise::catch;
-pub use report::raise::on_violation;
+pub use check::raise::catch;
+pub use check::raise::on_violation;
+pub use model::{Describer, Model};
 pub use report::violation::{Change, Violation, ViolationKind};
 pub use shape::{Map, Opaque, Seq, Set, Shape};
 pub use snapshot::{Any, Snapshot};

@@ -72,6 +72,13 @@ impl Scope {
 
     /// Set in `len` for the watched record itself, if some of its parts are omitted.
     pub(crate) const ROOT: u32 = 1 << 31;
+    pub(crate) const CLOSED_ROOT: Self = Self { start: 0, len: Self::ROOT };
+
+    #[inline(always)]
+    #[must_use]
+    pub fn is_closed(self) -> bool {
+        self.len == 0
+    }
 }
 
 /// A scope at a collection, ready to be asked about many keys.
@@ -174,6 +181,38 @@ impl Mask {
             self.cursors.push(cursor);
         }
         Some(self.since(mark))
+    }
+
+    /// If the scope picks just one position of a sequence: that, and what [`element`](Self::element)
+    /// would give for it. This is the commonest frame, and is spared the making of a level.
+    #[inline]
+    pub fn sole_position(&mut self, scope: Scope) -> Option<(usize, Option<Scope>)> {
+        let &Cursor { mut steps, slots, mut selector, .. } = &self.cursors.items[scope.start as usize];
+        if selector == NO_SELECTOR {
+            let [Step::Keys(first, end), rest @ ..] = steps else { return None };
+            let slot = &self.slots.items[slots + *first];
+            let len = if slot.start < slot.end { 1 + self.selectors.items[slot.start].continues as usize } else { 1 };
+            if *end != *first + 1 || slot.end != slot.start + len {
+                return None;
+            }
+            (selector, steps) = (slot.start, rest);
+        }
+        match self.selectors.items[selector] {
+            Selector { pick: Pick::Positions(first, last), continues } if first == last && scope.len == 1 => {
+                if let (false, []) = (continues, steps) {
+                    return Some((first, None));
+                }
+                let mark = self.cursors.len;
+                self.cursors.push(Cursor {
+                    steps,
+                    slots,
+                    selector: if continues { selector + 1 } else { NO_SELECTOR },
+                    fingerprint: 0,
+                });
+                Some((first, Some(self.since(mark))))
+            }
+            _ => None,
+        }
     }
 
     /// Readies a scope for a collection, or gives `None` if all its elements may change.

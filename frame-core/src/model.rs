@@ -66,6 +66,10 @@ pub trait Model {
     fn walk(&self, walk: &mut Walk, scope: Scope) {
         compute(self, Borrows::FromLocals, walk, scope, |to| self.describe(to));
     }
+
+    /// The part of `walk` that follows a mask, kept apart so that the rest takes little stack.
+    #[doc(hidden)]
+    fn walk_within(&self, _: &mut Walk, _: Scope) {}
 }
 
 /// A way to model a `T` other than its own.
@@ -188,7 +192,7 @@ pub fn compute<T: ?Sized, S>(
         describe(Describer { walk, scope, described: &mut described, shape: PhantomData });
         if !described {
             let span = walk.dynamic(UNIT);
-            walk.end_span(span);
+            walk.tape.end_span(span);
         }
         walk.end_compute(computed);
     }
@@ -210,7 +214,7 @@ impl<S> Describer<'_, S> {
         if !self.walk.tape.differs {
             contents(self.walk, self.scope);
         }
-        self.walk.end_span(span);
+        self.walk.tape.end_span(span);
     }
 
     /// The model is that of `value`.
@@ -336,32 +340,20 @@ impl<P: Pair> Element for Entry<P> {
 /// Walks one element of an open collection. `$key` and `$value` walk its two halves.
 macro_rules! step {
     ($walk:ident, $progress:ident, |$scope:ident| $key:expr, $value:expr) => {
-        if let Some(level) = $progress.level {
-            let (at, $scope) = ($walk.tape.position(), Scope::CLOSED);
-            if Walk::has_counterpart(&$progress) {
-                $key;
-                $value;
-            } else {
-                $walk.tape.differs = true;
-            }
-            if $walk.tape.differs {
-                $walk.reconcile(&mut $progress, level, at, &|$walk, half| match half {
-                    None => $key,
-                    #[allow(unused_variables)]
-                    Some($scope) => $value,
-                });
-            } else {
-                $progress.done += 1;
-            }
-        } else if !Walk::has_counterpart(&$progress) {
-            $walk.tape.differs = true;
-        } else {
-            let $scope = Scope::CLOSED;
+        let (at, $scope) = ($walk.tape.mark(), Scope::CLOSED);
+        if $progress.done < $progress.recorded {
             $key;
             $value;
-            $progress.done += 1;
+        } else {
+            $walk.tape.differs = true;
         }
-        if $walk.tape.differs {
+        if !$walk.tape.differs {
+            $progress.done += 1;
+        } else if !$walk.reconcile(&mut $progress, at, &|$walk, half| match half {
+            None => $key,
+            #[allow(unused_variables)]
+            Some($scope) => $value,
+        }) {
             break;
         }
     };

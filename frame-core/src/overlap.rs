@@ -7,7 +7,7 @@
 use alloc::vec::Vec;
 use core::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::host::{Global, Thread};
+use crate::host::{Global, enter_call};
 
 /// Addresses, as ranges.
 #[derive(Default)]
@@ -114,8 +114,7 @@ impl Watch {
     }
 
     fn join(&mut self) {
-        let thread = Thread::current();
-        (self.caller, self.is_unpublished) = (thread.enter(0), true);
+        (self.caller, self.is_unpublished) = (enter_call(0), true);
         self.id = CALLS.with(|calls| {
             calls.last_id = calls.last_id.wrapping_add(1).max(1);
             calls.running.push(Call {
@@ -127,7 +126,7 @@ impl Watch {
             calls.last_id
         });
         // A future is the caller only while it is polled.
-        thread.enter(if self.is_future { self.caller } else { self.id });
+        enter_call(if self.is_future { self.caller } else { self.id });
         FUTURES.fetch_add(usize::from(self.is_future), Ordering::Relaxed);
     }
 
@@ -158,7 +157,7 @@ impl Watch {
 
     pub fn leave(&mut self) {
         if !self.is_future {
-            Thread::current().enter(self.caller);
+            enter_call(self.caller);
         }
         FUTURES.fetch_sub(usize::from(self.is_future), Ordering::Relaxed);
         let cells = CALLS.with(|calls| {

@@ -151,6 +151,7 @@ impl<'t> Reader<'t> {
                 Cell { access: Access::BUSY, value, .. } => value.at,
                 Cell { value, .. } => self.skip(inner, value.at),
             },
+            Schema::OneOf(schemas) => self.skip(schemas.get(usize::from(self.byte(at))).unwrap_or(&UNIT), at + 1),
             Schema::Any => at,
         }
     }
@@ -238,6 +239,7 @@ impl<'t> Reader<'t> {
                 let named = self.schemas.iter().find(|&&schema| address(schema) == self.word(at));
                 Node::Indirect(Value::new(named.unwrap_or(&UNIT), at + 2 * WORD))
             }
+            Schema::OneOf(schemas) => Node::Indirect(Value::new(schemas.get(usize::from(self.byte(at))).unwrap_or(&UNIT), at + 1)),
             Schema::Any => Node::Any,
         }
     }
@@ -246,7 +248,7 @@ impl<'t> Reader<'t> {
     #[inline]
     pub fn peel(&self, mut value: Value) -> Value {
         let mut steps = 0;
-        while matches!(value.schema, Schema::Boxed(_) | Schema::Shared(_) | Schema::Cell(_) | Schema::Dynamic)
+        while matches!(value.schema, Schema::Boxed(_) | Schema::Shared(_) | Schema::Cell(_) | Schema::Dynamic | Schema::OneOf(_))
             && steps < 64
         {
             match self.open(value) {

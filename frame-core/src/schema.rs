@@ -75,6 +75,8 @@ pub enum Schema {
     Cell(&'static Schema),
     /// The address of a schema, a `span`, and a value of that schema.
     Dynamic,
+    /// A byte that picks a schema, and a value of that.
+    OneOf(&'static [&'static Schema]),
     /// Nothing: it matches every value.
     Any,
 }
@@ -201,6 +203,7 @@ impl Schema {
             (Self::Block { item: a, len: m, .. }, Self::Block { item: b, len: n, .. }) => m == n && a.agrees(b),
             (Self::Option { some: a, niche: m }, Self::Option { some: b, niche: n }) => m == n && a.agrees(b),
             (Self::Items(a), Self::Items(b)) => a.kind == b.kind && a.key.agrees(b.key) && a.value.agrees(b.value),
+            (Self::OneOf(_), Self::OneOf(_)) => true,
             _ => false,
         }
     }

@@ -60,6 +60,10 @@ pub struct Site {
     pub spent: u64,
     /// Whether nothing at all is left to do.
     pub proven: bool,
+    /// Whether every path is spent.
+    pub is_closed: bool,
+    /// Whether every path that is not spent has keys, so that the mask cannot abridge a snapshot.
+    pub is_keyed: bool,
 }
 
 impl Site {
@@ -75,6 +79,8 @@ impl Site {
         omitted: 0,
         spent: 0,
         proven: false,
+        is_closed: false,
+        is_keyed: false,
     };
 
     #[inline(always)]
@@ -107,6 +113,18 @@ impl Site {
                 index += 1;
             }
             self.spent &= !kept;
+        }
+        (self.is_closed, self.is_keyed) = (true, true);
+        let mut index = 0;
+        while index < self.paths.len() {
+            let mut steps = self.paths[index].steps;
+            while let [Step::Part(_) | Step::EveryPart, rest @ ..] = steps {
+                steps = rest;
+            }
+            let is_spent = crate::read::is_set(self.spent, index);
+            self.is_closed &= is_spent;
+            self.is_keyed &= is_spent || !steps.is_empty();
+            index += 1;
         }
         self.proven = all && self.roots.len() == 1 && self.keys.is_empty() && !self.has_guard();
         self

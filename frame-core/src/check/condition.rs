@@ -1,12 +1,12 @@
 //! Preconditions, postconditions and invariants: when they are evaluated, and where they fail.
 
-use alloc::vec::Vec;
 use core::any::TypeId;
 use core::fmt;
 
-use crate::host::{around_polls, local};
+use super::raise::raise;
+use super::thread::{Suspension, Thread};
+use crate::host::around_polls;
 use crate::report::condition::{Condition, Shown, violation};
-use crate::report::raise::{Suspension, raise};
 use crate::unbounded::erased_id;
 
 /// The time in which conditions are evaluated. Other checks on the thread are suspended.
@@ -35,34 +35,26 @@ impl Checking {
     }
 }
 
-local! {
-    /// The types that have a function of an `#[invariant]` block on the call stack.
-    static MIDWAY: Vec<TypeId> = Vec::new();
-}
-
 /// Keeps a type's invariant from being checked while it lives.
-pub struct Midway(Option<TypeId>);
+pub struct Midway(Option<Thread>);
 
 impl Midway {
     /// Whether the invariant of `T` is due.
     #[must_use]
     pub fn is_outside<T: ?Sized>() -> bool {
-        let id = erased_id::<T>();
-        MIDWAY(&mut |types| !types.contains(&id))
+        !Thread::current().is_midway(erased_id::<T>())
     }
 
     #[inline(always)]
     #[must_use]
     pub fn of<T: ?Sized>(enters: bool) -> Self {
-        Self(if enters { Some(Self::enter(erased_id::<T>())) } else { None })
+        if enters { Self::enter(erased_id::<T>()) } else { Self(None) }
     }
 
-    fn enter(id: TypeId) -> TypeId {
-        MIDWAY(&mut |types| {
-            types.push(id);
-            true
-        });
-        id
+    #[inline]
+    fn enter(id: TypeId) -> Self {
+        let thread = Thread::current();
+        Self(if thread.enter(id) { Some(thread) } else { None })
     }
 
     /// Runs the body of an async method, which counts only while it is polled.
@@ -74,8 +66,8 @@ impl Midway {
 impl Drop for Midway {
     #[inline(always)]
     fn drop(&mut self) {
-        if let Some(_) = self.0 {
-            MIDWAY(&mut |types| types.pop().is_some());
+        if let Some(thread) = self.0 {
+            thread.leave();
         }
     }
 }

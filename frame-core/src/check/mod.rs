@@ -2,5 +2,6 @@
 
 pub(crate) mod condition;
 pub(crate) mod phases;
-mod pool;
+pub(crate) mod raise;
 pub(crate) mod run;
+pub(crate) mod thread;

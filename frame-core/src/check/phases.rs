@@ -1,15 +1,14 @@
 //! What an expansion calls before and after the body.
 
-use alloc::boxed::Box;
 use core::marker::PhantomData;
 
-use super::pool;
+use super::raise::{fail, raise};
 use super::run::{Root, Run, TOO_DEEP};
-use crate::host::{Thread, is_unwinding};
+use super::thread::{Lease, Suspension, Thread};
+use crate::host::{enter_call, is_unwinding};
 use crate::key::Select;
 use crate::mask::{Scope, Slot};
 use crate::model::Model;
-use crate::report::raise::{Suspension, fail, raise};
 use crate::schema::{CELL_FREE, PLAIN};
 use crate::shape::At;
 use crate::site::Site;
@@ -28,7 +27,7 @@ pub enum Held {
 
 /// One check of a frame. It holds plain bytes, so a future that holds it is still `Send`.
 pub struct Check {
-    run: Option<Box<Run>>,
+    lease: Lease,
     is_future: bool,
 }
 
@@ -37,14 +36,14 @@ impl Check {
     #[must_use]
     #[expect(clippy::new_without_default)]
     pub const fn new() -> Self {
-        Self { run: None, is_future: false }
+        Self { lease: Lease::NONE, is_future: false }
     }
 
     /// A check whose body is a future, to be run through [`task`](Self::task).
     #[inline(always)]
     #[must_use]
     pub const fn of_future() -> Self {
-        Self { run: None, is_future: true }
+        Self { lease: Lease::NONE, is_future: true }
     }
 
     /// Starts the check, unless checks are off or the compiler has proved the frame.
@@ -55,19 +54,21 @@ impl Check {
 
     #[inline]
     pub(crate) fn start(&mut self, site: &'static Site, even_if_suspended: bool) -> Option<Phase<'_>> {
-        let suspension = Suspension::new();
-        if suspension.was_suspended && !even_if_suspended {
+        let thread = Thread::current();
+        let was_suspended = thread.suspend(true);
+        if was_suspended && !even_if_suspended {
             return None;
         }
-        let run = self.run.insert(pool::take());
+        self.lease.begin(thread);
+        let Some(run) = self.lease.run() else { unreachable!() };
         run.start(site, self.is_future);
-        Some(Phase { run, _suspension: suspension })
+        Some(Phase { run, resumes: if was_suspended { None } else { Some(thread) } })
     }
 
     #[inline(always)]
     pub fn after(&mut self) -> Option<Phase<'_>> {
-        match &mut self.run {
-            Some(run) => Some(Phase { run, _suspension: Suspension::new() }),
+        match self.lease.run() {
+            Some(run) => Some(Phase { run, resumes: None }),
             None => None,
         }
     }
@@ -76,17 +77,19 @@ impl Check {
     #[inline(always)]
     #[track_caller]
     pub fn finish(&mut self) {
-        if let Some(_) = self.run {
-            self.conclude();
+        match self.lease.run() {
+            Some(Run { in_doubt: true, .. }) => self.conclude(),
+            Some(_) => self.lease.end(),
+            None => {}
         }
     }
 
-    #[inline]
+    #[cold]
     #[track_caller]
     fn conclude(&mut self) {
-        let Some(mut run) = self.run.take() else { return };
-        let verdict = if run.in_doubt { run.judge() } else { Ok(None) };
-        pool::put(run);
+        let Some(run) = self.lease.run() else { return };
+        let verdict = run.judge();
+        self.lease.end();
         match verdict {
             Ok(None) => {}
             Ok(Some(violation)) => raise(violation),
@@ -97,7 +100,7 @@ impl Check {
     /// Ends a check whose body has left by a way that the expansion could not see.
     #[track_caller]
     pub(crate) fn miss(&mut self) {
-        if let (Some(run), false) = (&mut self.run, is_unwinding()) {
+        if let (Some(run), false) = (self.lease.run(), is_unwinding()) {
             run.give_up("the body was left by a `break`, or by an exit hidden in a macro: move that out of it");
             self.conclude();
         }
@@ -106,8 +109,8 @@ impl Check {
     /// What runs the body of an async function.
     #[inline]
     #[must_use]
-    pub fn task(&self) -> Task {
-        Task(self.run.as_ref().map_or(0, |run| run.walk.watch.id))
+    pub fn task(&mut self) -> Task {
+        Task(self.lease.run().map_or(0, |run| run.walk.watch.id))
     }
 }
 
@@ -121,27 +124,19 @@ impl Task {
         struct Restore(usize);
         impl Drop for Restore {
             fn drop(&mut self) {
-                Thread::current().enter(self.0);
+                enter_call(self.0);
             }
         }
         let Self(call) = self;
-        crate::host::around_polls(body, move || (call != 0).then(|| Restore(Thread::current().enter(call))))
+        crate::host::around_polls(body, move || (call != 0).then(|| Restore(enter_call(call))))
     }
 }
 
-impl Drop for Check {
-    #[inline(always)]
-    fn drop(&mut self) {
-        if let Some(_) = self.run {
-            self.run.take().map(pool::put);
-        }
-    }
-}
-
-/// The time before or after the body. While it lasts, other checks on the thread are suspended.
+/// The time before or after the body.
 pub struct Phase<'a> {
     pub(crate) run: &'a mut Run,
-    _suspension: Suspension,
+    /// The thread whose other checks are suspended until it ends.
+    resumes: Option<Thread>,
 }
 
 /// The shapes around a key that is evaluated before the body, in a path that is followed after.
@@ -190,6 +185,7 @@ impl Phase<'_> {
     ) -> At<S::Item> {
         let start = self.run.walk.mask.selectors.len;
         items.iter().for_each(|item| S::select(key(item), &mut self.run.walk));
+        self.run.walk.dirty = true;
         self.fill(slot, start, at.secret || S::SECRET)
     }
 
@@ -217,7 +213,12 @@ impl Phase<'_> {
             return;
         }
         let (omitted, shared) = (if root == 0 { run.site.omitted } else { 0 }, !matches!(held, Held::Alone));
-        let scope = run.scope(root, omitted);
+        let scope = if run.site.is_keyed {
+            run.walk.omitted = omitted;
+            Some(if omitted == 0 { Scope::CLOSED } else { Scope::CLOSED_ROOT })
+        } else {
+            run.scope(root, omitted)
+        };
         if let (None, true) = (scope, const { T::FACTS & CELL_FREE != 0 }) {
             return;
         }
@@ -237,11 +238,11 @@ impl Phase<'_> {
     #[inline]
     pub fn compare<T: Model + ?Sized>(&mut self, root: usize, value: &T) {
         let run = &mut *self.run;
-        #[cfg(feature = "std")]
-        if const { T::FACTS & PLAIN == 0 } {
-            return catching(run, &|run| compare(run, root, value));
+        if const { T::FACTS & PLAIN != 0 } {
+            compare(run, root, value);
+        } else {
+            catching(run, &|run| compare(run, root, value));
         }
-        compare(run, root, value);
     }
 }
 
@@ -250,6 +251,9 @@ impl Drop for Phase<'_> {
     fn drop(&mut self) {
         if self.run.walk.watch.is_unpublished {
             self.run.walk.watch.publish();
+        }
+        if let Some(thread) = self.resumes {
+            thread.suspend(false);
         }
     }
 }
@@ -275,10 +279,13 @@ fn compare<T: Model + ?Sized>(run: &mut Run, index: usize, value: &T) {
 }
 
 /// The body has returned, so a panic now is the model's, and is reported as that.
-#[cfg(feature = "std")]
 fn catching(run: &mut Run, compare: &dyn Fn(&mut Run)) {
-    use alloc::string::String;
+    let _suspension = Suspension::new();
+    #[cfg(not(feature = "std"))]
+    compare(run);
+    #[cfg(feature = "std")]
     if let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| compare(run))) {
+        use alloc::string::String;
         run.walk.end();
         let message =
             panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str));

@@ -1,6 +1,5 @@
 //! The state of one check.
 
-use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 
@@ -43,24 +42,14 @@ pub(crate) struct Run {
     pub in_doubt: bool,
     /// Why the check could not be made.
     pub trouble: Option<String>,
-    /// The next idle run of the thread, and the bytes that they all hold.
-    pub idle: Option<Box<Run>>,
-    pub idle_bytes: usize,
+    /// While it is idle: the next idle run of the thread, and the bytes that those after it hold.
+    pub(super) idle: (usize, usize),
 }
 
 impl Default for Run {
     fn default() -> Self {
         let (walk, roots) = Default::default();
-        Self {
-            walk,
-            site: &Site::OBSERVER,
-            roots,
-            holding: 0,
-            in_doubt: false,
-            trouble: None,
-            idle: None,
-            idle_bytes: 0,
-        }
+        Self { walk, site: &Site::OBSERVER, roots, holding: 0, in_doubt: false, trouble: None, idle: (0, 0) }
     }
 }
 
@@ -69,13 +58,28 @@ pub(crate) const TOO_DEEP: &str = "the model is nested too deeply to check: give
 impl Run {
     #[inline(always)]
     pub fn start(&mut self, site: &'static Site, is_future: bool) {
-        (self.site, self.holding, self.in_doubt, self.roots.len) = (site, 0, false, 0);
-        (self.walk.view, self.walk.watch.is_future) = (site.view_id(), is_future);
+        self.site = site;
+        self.holding = 0;
+        self.roots.len = 0;
+        self.walk.view = site.view_id();
+        self.walk.watch.is_future = is_future;
         let mut keys = site.keys;
         while let [_, rest @ ..] = keys {
             self.walk.mask.slots.push(Slot { start: 0, end: 0, public: false });
-            (self.walk.dirty, keys) = (true, rest);
+            keys = rest;
         }
+    }
+
+    /// Readies the run for another check. Returns how many bytes its buffers hold.
+    #[inline(always)]
+    pub fn reset(&mut self) -> usize {
+        if self.walk.watch.id != 0 {
+            self.walk.watch.leave();
+        }
+        if self.in_doubt {
+            (self.in_doubt, self.trouble) = (false, None);
+        }
+        self.walk.reset()
     }
 
     /// The scope of a root, or `None` if all of it may change.
@@ -83,6 +87,9 @@ impl Run {
     pub fn scope(&mut self, root: usize, omitted: u64) -> Option<Scope> {
         self.walk.mask.release(0);
         self.walk.omitted = omitted;
+        if self.site.is_closed {
+            return Some(if omitted == 0 { Scope::CLOSED } else { Scope::CLOSED_ROOT });
+        }
         if !self.walk.mask.start(self.site, root, self.holding, 0) {
             return None;
         }

@@ -5,8 +5,8 @@ use core::ops::ControlFlow;
 use core::task::Poll;
 
 use crate::check::phases::Check;
+use crate::check::thread::Suspension;
 use crate::host::is_unwinding;
-use crate::report::raise::Suspension;
 
 /// Runs a body, or a key that may `return`, as a closure that is called once.
 #[inline(always)]

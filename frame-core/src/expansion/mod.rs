@@ -23,6 +23,7 @@ pub use self::probes::*;
 pub use crate::adapt::{AsSeq, Gather};
 pub use crate::check::condition::{Checking, Midway};
 pub use crate::check::phases::{Check, Early, Held, Phase};
+pub use crate::check::thread::Suspension;
 pub use crate::key::{AnyOne, Every, Integer, Key, Literal, Span, Star, Tuple};
 pub use crate::mask::Scope;
 pub use crate::model::{Adapter, Model, Own, Via, compute, computed, schema};

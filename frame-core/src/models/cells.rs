@@ -68,10 +68,7 @@ macro_rules! once {
             fn walk(cell: &$($name)::+<T>, walk: &mut Walk, scope: Scope) {
                 let address = walk.approach(cell, Guard::$guard);
                 if walk.cell(address, Guard::$guard, true, A::SCHEMA) {
-                    match cell.get() {
-                        Some(value) => super::records::walk_some::<A, T>(value, walk, scope),
-                        None => walk.tape.u8(0),
-                    }
+                    super::records::walk_option::<A, T>(cell.get(), walk, scope);
                 }
             }
         }

@@ -2,7 +2,6 @@
 
 use alloc::ffi::CString;
 use alloc::string::String;
-use alloc::vec::Vec;
 use core::ffi::CStr;
 use core::fmt::{self, Debug, Write};
 use core::marker::{PhantomData, PhantomPinned};
@@ -15,6 +14,7 @@ use crate::model::Model;
 use crate::schema::{ALL_FACTS, Leaf, Order, Schema, UNIT, name};
 use crate::shape::{Char, Opaque, Scalar};
 use crate::tape::dense::Dense;
+use crate::tape::{LONG, Tape, WORD};
 use crate::walk::Walk;
 
 pub(crate) const fn leaf(text: &'static str, width: Option<usize>, show: fn(&[u8], &mut String)) -> Leaf {
@@ -98,35 +98,27 @@ fn show_quoted(bytes: &[u8], out: &mut String) {
     out.push('"');
 }
 
-struct Bytes<'a>(&'a mut Vec<u8>);
-
-impl Write for Bytes<'_> {
+impl Write for Tape {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.0.extend_from_slice(text.as_bytes());
+        self.bytes(text.as_bytes());
         Ok(())
     }
 }
 
 impl Walk {
-    /// A leaf of varying width.
-    #[inline(always)]
-    pub(crate) fn string(&mut self, bytes: &[u8]) {
-        self.tape.count(bytes.len());
-        self.tape.bytes(bytes);
-    }
-
-    /// The same, built in a buffer that is reused.
-    pub(crate) fn built(&mut self, build: impl FnOnce(&mut Vec<u8>)) {
-        self.text.clear();
-        self.dirty = true;
-        build(&mut self.text);
-        self.tape.count(self.text.len());
-        self.tape.bytes(&self.text);
+    /// A leaf that is written in pieces, so that its width is known only at the end.
+    pub(crate) fn built(&mut self, build: impl FnOnce(&mut Tape)) {
+        self.tape.u8(LONG);
+        let start = self.tape.position();
+        let recorded = self.tape.exchange(0);
+        build(&mut self.tape);
+        self.tape.end_span(start + WORD);
+        self.tape.differs |= self.tape.is_comparing() && self.tape.position().wrapping_sub(start + WORD) != recorded;
     }
 
     /// A leaf that is its `Debug` text, or as much of it as was written before an error.
     pub(crate) fn debug(&mut self, value: &dyn Debug) {
-        self.built(|text| write!(Bytes(text), "{value:?}").unwrap_or(()));
+        self.built(|tape| write!(tape, "{value:?}").unwrap_or(()));
     }
 }
 
@@ -149,10 +141,10 @@ leaves! {
         dense false, |_, _| ();
     core::convert::Infallible, Opaque, UNIT, |_, _| ();
 
-    str, Scalar<str>, &Schema::Leaf(leaf("str", None, show_quoted)), |value, walk| walk.string(value.as_bytes());
-    String, Scalar<str>, str::SCHEMA, |value, walk| walk.string(value.as_bytes());
-    CStr, Scalar<CStr>, &Schema::Leaf(leaf("CStr", None, show_quoted)), |value, walk| walk.string(value.to_bytes());
-    CString, Scalar<CStr>, CStr::SCHEMA, |value, walk| walk.string(value.to_bytes());
+    str, Scalar<str>, &Schema::Leaf(leaf("str", None, show_quoted)), |value, walk| walk.tape.string(value.as_bytes());
+    String, Scalar<str>, str::SCHEMA, |value, walk| walk.tape.string(value.as_bytes());
+    CStr, Scalar<CStr>, &Schema::Leaf(leaf("CStr", None, show_quoted)), |value, walk| walk.tape.string(value.to_bytes());
+    CString, Scalar<CStr>, CStr::SCHEMA, |value, walk| walk.tape.string(value.to_bytes());
 
     Duration, Scalar<Duration>, &Schema::Leaf(Leaf {
         order: Order::Unsigned,
@@ -163,8 +155,8 @@ leaves! {
         })
     }), |value, walk| walk.tape.u128(value.as_nanos());
 
-    Ipv4Addr, Scalar<Ipv4Addr>, IP, |value, walk| walk.string(&value.octets());
-    Ipv6Addr, Scalar<Ipv6Addr>, IP, |value, walk| walk.string(&value.octets());
+    Ipv4Addr, Scalar<Ipv4Addr>, IP, |value, walk| walk.tape.string(&value.octets());
+    Ipv6Addr, Scalar<Ipv6Addr>, IP, |value, walk| walk.tape.string(&value.octets());
     IpAddr, Scalar<IpAddr>, IP, |value, walk| match value {
         IpAddr::V4(address) => address.walk(walk, Scope::CLOSED),
         IpAddr::V6(address) => address.walk(walk, Scope::CLOSED),
@@ -200,8 +192,8 @@ mod with_std {
     use super::{ALL_FACTS, Model, Scalar, Schema, Scope, TEXT, Walk, leaf, show_quoted};
 
     leaves! {
-        OsStr, Scalar<OsStr>, &Schema::Leaf(leaf("OsStr", None, show_quoted)), |value, walk| walk.string(value.as_encoded_bytes());
-        OsString, Scalar<OsStr>, OsStr::SCHEMA, |value, walk| walk.string(value.as_encoded_bytes());
+        OsStr, Scalar<OsStr>, &Schema::Leaf(leaf("OsStr", None, show_quoted)), |value, walk| walk.tape.string(value.as_encoded_bytes());
+        OsString, Scalar<OsStr>, OsStr::SCHEMA, |value, walk| walk.tape.string(value.as_encoded_bytes());
         Path, Scalar<Path>, &Schema::Leaf(leaf("Path", None, show_quoted)), |value, walk| path(value, walk);
         PathBuf, Scalar<Path>, Path::SCHEMA, |value, walk| path(value, walk);
         Instant, Scalar<Instant>, TEXT, |value, walk| walk.debug(value);
@@ -216,13 +208,13 @@ mod with_std {
             let mut separate = false;
             for component in path.components() {
                 if separate {
-                    text.extend_from_slice(MAIN_SEPARATOR_STR.as_bytes());
+                    text.bytes(MAIN_SEPARATOR_STR.as_bytes());
                 }
-                let start = text.len();
-                text.extend_from_slice(component.as_os_str().as_encoded_bytes());
-                if matches!(component, Component::Prefix(prefix) if matches!(prefix.kind(), std::path::Prefix::Disk(_)))
-                {
-                    text[start..].make_ascii_uppercase();
+                match component {
+                    Component::Prefix(prefix) if matches!(prefix.kind(), std::path::Prefix::Disk(_)) => {
+                        text.bytes(&prefix.as_os_str().as_encoded_bytes().to_ascii_uppercase());
+                    }
+                    _ => text.bytes(component.as_os_str().as_encoded_bytes()),
                 }
                 separate = !matches!(component, Component::Prefix(_) | Component::RootDir);
             }

@@ -40,11 +40,11 @@ fn boxed<A: Adapter<T> + ?Sized, T: ?Sized>(value: &T, walk: &mut Walk, scope: S
     if const { A::DENSE.is_some() } {
         return A::walk(value, walk, scope);
     }
-    let span = walk.span();
+    let span = walk.tape.span();
     if walk.may_descend() {
         A::walk(value, walk, scope);
     }
-    walk.end_span(span);
+    walk.tape.end_span(span);
 }
 
 /// The adapter of pointers that are seldom seen through one, or that cannot hold one.

@@ -22,21 +22,22 @@ impl<A: Adapter<T>, T> Adapter<Option<T>> for Option<A> {
 
     #[inline]
     fn walk(option: &Option<T>, walk: &mut Walk, scope: Scope) {
-        match const { Dense::option(A::DENSE) } {
-            Some(dense) => walk.tag(option, dense),
-            None => match option {
-                Some(value) => walk_some::<A, T>(value, walk, scope),
-                None => walk.tape.u8(0),
-            },
+        if const { Dense::option(A::DENSE).is_some() } {
+            if let Some(dense) = const { Dense::option(A::DENSE) } {
+                walk.tag(option, dense);
+            }
+        } else {
+            walk_option::<A, T>(if let Some(value) = option { Some(value) } else { None }, walk, scope);
         }
     }
 }
 
 #[inline(always)]
-pub(super) fn walk_some<A: Adapter<T>, T>(value: &T, walk: &mut Walk, scope: Scope) {
-    walk.tape.u8(1);
-    if !walk.tape.differs {
-        A::walk(value, walk, walk.unabridged(scope));
+pub(super) fn walk_option<A: Adapter<T>, T>(option: Option<&T>, walk: &mut Walk, scope: Scope) {
+    walk.tape.u8(matches!(option, Some(_)) as u8);
+    match option {
+        Some(value) if !walk.tape.differs => A::walk(value, walk, if scope.len == 0 || walk.tape.is_comparing() { scope } else { Scope::CLOSED }),
+        _ => {}
     }
 }
 
@@ -56,7 +57,7 @@ macro_rules! part {
 
 macro_rules! enter {
     ($walk:ident, $parts:ident, $index:expr, $a:ident, $value:expr) => {
-        if $parts.all || $walk.enter(&mut $parts, $index) {
+        if $walk.enter(&mut $parts, $index) {
             $a::walk($value, $walk, $parts.scope);
         }
     };
@@ -81,6 +82,10 @@ macro_rules! tuple {
                     if walk.packed(tuple, dense, scope) {
                         return;
                     }
+                }
+                if scope.len == 0 {
+                    $($a::walk(&tuple.$index, walk, scope);)*
+                    return;
                 }
                 let mut parts = walk.parts(const { record(<Self as Adapter<$tuple>>::SCHEMA, 0) }, scope);
                 $(enter!(walk, parts, $index, $a, &tuple.$index);)*

@@ -5,15 +5,19 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use crate::__facts;
-use crate::mask::{Key, Level, Scope};
+use crate::mask::{Key, Scope};
 use crate::model::{Adapter, Describer, Model, Own, models, step};
 use crate::read::{Node, Value};
 use crate::schema::{ALL_FACTS, Items, Kind, Schema, UNIT};
 use crate::shape::Seq;
-use crate::tape::dense::Dense;
+use crate::tape::dense::{Dense, Proof, width_of};
 use crate::walk::Walk;
 
 pub(crate) struct Slice<A, T>(PhantomData<fn(&A, T)>);
+
+impl<A: Adapter<T>, T> Proof<T> for Slice<A, T> {
+    const DENSE: Option<Dense<T>> = A::DENSE;
+}
 
 impl<A: Adapter<T>, T> Slice<A, T> {
     pub const ITEMS: Items = Items { kind: Kind::Seq, key: UNIT, value: A::SCHEMA };
@@ -27,17 +31,15 @@ impl<A: Adapter<T>, T> Slice<A, T> {
 
     #[inline(always)]
     fn walk(items: &[T], counted: bool, walk: &mut Walk, scope: Scope) {
-        match A::DENSE {
-            None => Self::one_by_one(items, walk, scope),
-            Some(dense) if scope.len != 0 && walk.tape.is_comparing() => {
-                Self::masked(items, counted, dense, walk, scope)
+        if const { A::DENSE.is_none() } {
+            Self::one_by_one(items, walk, scope);
+        } else if scope.len != 0 && walk.tape.is_comparing() {
+            Self::masked(items, counted, walk, scope);
+        } else {
+            if counted {
+                walk.tape.count(items.len());
             }
-            Some(dense) => {
-                if counted {
-                    walk.tape.count(items.len());
-                }
-                walk.tape.block(items, dense);
-            }
+            walk.tape.block::<T, Self>(items);
         }
     }
 
@@ -50,40 +52,48 @@ impl<A: Adapter<T>, T> Slice<A, T> {
         walk.close(progress);
     }
 
-    fn masked(items: &[T], counted: bool, dense: Dense<T>, walk: &mut Walk, scope: Scope) {
-        let recorded = if counted { walk.recorded_count() } else { items.len() };
+    const WIDTH: usize = width_of::<T, Self>();
+
+    fn masked(items: &[T], counted: bool, walk: &mut Walk, scope: Scope) {
+        let len = items.len();
+        let recorded = if counted { walk.recorded_count() } else { len };
+        if walk.tape.differs {
+            return;
+        }
         let (start, mark) = (walk.tape.position(), walk.mask.mark());
-        if let Some(level) = walk.level(scope) {
-            let (common, most) = if recorded < items.len() { (recorded, items.len()) } else { (items.len(), recorded) };
-            Self::runs(&items[..common], 1, dense, walk, level, |item, walk, scope| A::walk(&item[0], walk, scope));
-            if common < most && !walk.may_resize(level, common, most) {
-                walk.tape.differs = true;
-            }
+        if recorded == len {
+            Self::runs(items, 1, walk, scope, |item, walk, scope| A::walk(&item[0], walk, scope));
+        } else {
+            let (common, most) = if recorded < len { (recorded, len) } else { (len, recorded) };
+            Self::runs(&items[..common], 1, walk, scope, |item, walk, scope| A::walk(&item[0], walk, scope));
+            walk.tape.differs |= !walk.may_resize(scope, common, most);
         }
         walk.mask.release(mark);
-        walk.tape.compare_from(start + recorded * dense.width);
+        walk.tape.compare_from(start + recorded * Self::WIDTH);
     }
 
     /// Compares elements of `len` items each: in bulk between those that the mask picks.
-    #[inline(always)]
-    fn runs(
-        items: &[T],
-        len: usize,
-        dense: Dense<T>,
-        walk: &mut Walk,
-        level: Level,
-        within: impl Fn(&[T], &mut Walk, Scope),
-    ) {
-        let (start, total, mut from) = (walk.tape.position(), items.len(), 0);
+    #[inline]
+    fn runs(items: &[T], len: usize, walk: &mut Walk, scope: Scope, within: fn(&[T], &mut Walk, Scope)) {
+        let (start, total) = (walk.tape.position(), items.len());
         let count = if len == 1 { total } else { total.div_ceil(len) };
+        if let Some((position, scope)) = walk.mask.sole_position(scope) {
+            let from = if position < count { position * len } else { total };
+            let to = if total - from > len { from + len } else { total };
+            walk.tape.range::<T, Self>(items, 0, from);
+            if let (Some(scope), true) = (scope, from < to) {
+                within(&items[from..to], walk, scope);
+            }
+            walk.tape.compare_from(start + to * Self::WIDTH);
+            return walk.tape.range::<T, Self>(items, to, total);
+        }
+        let (Some(level), mut from) = (walk.level(scope), 0) else { return };
         while from < count && !walk.tape.differs {
             let (next, allowed) = walk.mask.next_picked(level, from);
-            walk.tape.compare_from(start + from * len * dense.width);
+            walk.tape.compare_from(start + from * len * Self::WIDTH);
+            walk.tape.range::<T, Self>(items, from * len, if next < count { next * len } else { total });
             if next >= count {
-                return walk.tape.block(&items[from * len..], dense);
-            }
-            if from < next {
-                walk.tape.block(&items[from * len..next * len], dense);
+                return;
             }
             if allowed > 0 {
                 from = next + if allowed < count { allowed } else { count };
@@ -103,14 +113,12 @@ impl<A: Adapter<T>, T> Slice<A, T> {
         let len = if len == 0 { items.len().max(1) } else { len };
         walk.tape.usize(len);
         match A::DENSE {
-            Some(dense) if scope.len != 0 && walk.tape.is_comparing() => {
+            Some(_) if scope.len != 0 && walk.tape.is_comparing() => {
                 walk.tape.count(items.len());
                 let (start, mark) = (walk.tape.position(), walk.mask.mark());
-                if let Some(level) = walk.level(scope) {
-                    Self::runs(items, len, dense, walk, level, |row, walk, scope| Self::walk(row, false, walk, scope));
-                }
+                Self::runs(items, len, walk, scope, |row, walk, scope| Self::walk(row, false, walk, scope));
                 walk.mask.release(mark);
-                walk.tape.compare_from(start + items.len() * dense.width);
+                walk.tape.compare_from(start + items.len() * Self::WIDTH);
             }
             None if scope.len != 0 && walk.tape.is_comparing() => Self::rows_one_by_one(items, len, walk, scope),
             _ => Self::walk(items, true, walk, Scope::CLOSED),

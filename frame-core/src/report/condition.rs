@@ -105,7 +105,7 @@ fn has_secret(schema: Option<&'static Schema>, test: &dyn Fn(&Part) -> bool) -> 
                 pending.push(inner);
                 continue;
             }
-            Schema::Leaf(_) | Schema::Dynamic | Schema::Any => continue,
+            Schema::Leaf(_) | Schema::Dynamic | Schema::OneOf(_) | Schema::Any => continue,
         };
         for part in records.iter().flat_map(|record| record.parts) {
             if part.secret && test(part) {

@@ -1,8 +1,7 @@
-//! Turns what a comparison found into a [`Violation`](violation::Violation), and raises it.
+//! Turns what a comparison found into a [`Violation`](violation::Violation).
 
 pub(crate) mod condition;
 mod cut;
 pub(crate) mod frame;
-pub(crate) mod raise;
 pub(crate) mod render;
 pub(crate) mod violation;

@@ -100,3 +100,16 @@ pub const fn tag<T>(dense: Option<Dense<T>>, variant: T) -> u8 {
         _ => 0,
     }
 }
+
+/// Something that may hold the proof for a `T`, as a constant that loops can be built around.
+pub(crate) trait Proof<T> {
+    const DENSE: Option<Dense<T>>;
+}
+
+/// The width that `P` proves, or none.
+pub(crate) const fn width_of<T, P: Proof<T>>() -> usize {
+    match P::DENSE {
+        Some(dense) => dense.width,
+        None => 0,
+    }
+}

@@ -6,13 +6,15 @@
 //! buffer while recording and the end of what was recorded while comparing. Recording moves `at`
 //! only over bytes that it has written.
 
+#![expect(clippy::transmute_ptr_to_ref, clippy::needless_bitwise_bool, reason = "each spares a branch")]
+
 pub(crate) mod dense;
 
 use alloc::vec::Vec;
 use core::ffi::{c_int, c_void};
-use core::mem::MaybeUninit;
+use core::mem::{MaybeUninit, transmute};
 
-use dense::Dense;
+use dense::{Dense, Proof, width_of};
 
 // `core` requires both of every target. Its own wrappers cost several calls unoptimised.
 unsafe extern "C" {
@@ -20,19 +22,31 @@ unsafe extern "C" {
     fn memcmp(a: *const c_void, b: *const c_void, len: usize) -> c_int;
 }
 
+/// Room for a `T`, at any address.
 #[repr(C, packed)]
-struct Unaligned<T>(T);
-
-macro_rules! at {
-    ($address:expr, $ty:ty) => {
-        (*($address as *mut Unaligned<$ty>)).0
-    };
+union Slot<T: Copy> {
+    value: T,
+    _empty: (),
 }
+
+/// The slot at an address. Through a reference, an access has none of the checks of a debug build.
+macro_rules! at {
+    (mut $address:expr, $ty:ty) => {
+        transmute::<*mut Slot<$ty>, &mut Slot<$ty>>($address as *mut Slot<$ty>).value
+    };
+    ($address:expr, $ty:ty) => {{ transmute::<*const Slot<$ty>, &Slot<$ty>>($address as *const Slot<$ty>).value }};
+}
+
+/// The buffer goes on this far past its end, so that no sum below overflows.
+const SLACK: usize = 64;
 
 /// The width of a span, a count of items or an address.
 pub(crate) const WORD: usize = size_of::<usize>();
 /// A count from this up takes a word more.
 pub(crate) const LONG: u8 = u8::MAX;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Mark(usize);
 
 pub(crate) struct Tape {
     buffer: Vec<MaybeUninit<u8>>,
@@ -58,19 +72,20 @@ macro_rules! scalars {
     ($($ty:ident)*) => {$(
         #[inline(always)]
         pub fn $ty(&mut self, value: $ty) {
-            const WIDTH: usize = size_of::<$ty>();
-            if self.limit - self.at < WIDTH && !self.grow(WIDTH) {
-                return;
-            }
-            // SAFETY: there are `WIDTH` bytes before the limit, initialised if we are comparing.
+            let at = self.at;
+            self.at = at + const { size_of::<$ty>() };
+            // SAFETY: the slot lies before the limit, and so is initialised if we are comparing.
             unsafe {
-                if !self.comparing {
-                    at!(self.at, $ty) = value;
-                } else if { at!(self.at, $ty) } != value {
-                    self.differs = true;
+                if self.at > self.limit {
+                    self.past_the_limit(at, value);
+                } else if self.comparing {
+                    if at!(at, $ty) != value {
+                        self.differs = true;
+                    }
+                } else {
+                    at!(mut at, $ty) = value;
                 }
             }
-            self.at += WIDTH;
         }
     )*};
 }
@@ -85,7 +100,17 @@ impl Tape {
 
     #[inline(always)]
     pub fn position(&self) -> usize {
-        self.at - self.base
+        self.at.wrapping_sub(self.base)
+    }
+
+    /// Where a comparison stands. It is cheaper than a position, and good until the tape grows.
+    #[inline(always)]
+    pub fn mark(&self) -> Mark {
+        Mark(self.at)
+    }
+
+    pub fn position_of(&self, mark: Mark) -> usize {
+        mark.0.wrapping_sub(self.base)
     }
 
     #[inline(always)]
@@ -103,7 +128,10 @@ impl Tape {
 
     #[inline(always)]
     pub fn clear(&mut self) {
-        (self.at, self.limit, self.comparing, self.differs) = (self.base, self.end, false, false);
+        self.at = self.base;
+        self.limit = self.end;
+        self.comparing = false;
+        self.differs = false;
     }
 
     /// Goes on recording, after all that is there.
@@ -119,9 +147,11 @@ impl Tape {
     #[inline(always)]
     pub fn compare_from(&mut self, position: usize) {
         if !self.comparing {
-            (self.limit, self.comparing) = (self.at, true);
+            self.limit = self.at;
+            self.comparing = true;
         }
-        self.at = if position < self.limit - self.base { self.base + position } else { self.limit };
+        self.at =
+            if position < self.limit.wrapping_sub(self.base) { self.base.wrapping_add(position) } else { self.limit };
     }
 
     /// Forgets what was recorded from `position` on. Only for a comparison that has not got there.
@@ -140,12 +170,12 @@ impl Tape {
         }
         // A quarter at a time, so that a pending check holds little more than its data.
         let (used, size) = (self.position(), self.buffer.len());
-        let size = (size + size / 4).max(used.saturating_add(more).saturating_add(256));
+        let size = (size + size / 4).max(used.saturating_add(more).saturating_add(256 + SLACK));
         self.buffer.reserve_exact(size - self.buffer.len());
         // SAFETY: the capacity is there, and `MaybeUninit` needs no value.
         unsafe { self.buffer.set_len(size) };
         self.base = self.buffer.as_mut_ptr() as usize;
-        (self.at, self.end) = (self.base + used, self.base + size);
+        (self.at, self.end) = (self.base + used, self.base + size - SLACK);
         self.limit = self.end;
         true
     }
@@ -166,30 +196,105 @@ impl Tape {
         self.usize(count);
     }
 
+    /// Takes back a step from `at` that went too far, and records the integer if there can be room.
+    #[cold]
+    #[inline(never)]
+    fn past_the_limit<T: Copy>(&mut self, at: usize, integer: T) {
+        self.at = at;
+        if self.grow(size_of::<T>()) {
+            // SAFETY: there is room now.
+            unsafe { at!(mut self.at, T) = integer };
+            self.at += size_of::<T>();
+        }
+    }
+
     /// A word that is not compared: records `value`, or returns the word that was recorded.
     #[inline(always)]
-    pub fn exchange(&mut self, mut value: usize) -> usize {
-        if self.limit - self.at < WORD && !self.grow(WORD) {
-            return 0;
-        }
-        // SAFETY: there is a word before the limit, initialised if we are comparing.
+    pub fn exchange(&mut self, value: usize) -> usize {
+        let at = self.at;
+        self.at = at + WORD;
+        // SAFETY: the slot lies before the limit, and so is initialised if we are comparing.
         unsafe {
-            if self.comparing {
-                value = at!(self.at, usize);
+            if self.at > self.limit {
+                self.past_the_limit(at, value);
+            } else if self.comparing {
+                return at!(at, usize);
             } else {
-                at!(self.at, usize) = value;
+                at!(mut at, usize) = value;
             }
         }
-        self.at += WORD;
         value
     }
 
-    /// While recording, fills in the word at `position`.
+    /// While comparing, the next byte. Past the end, or while recording, the tape differs.
     #[inline(always)]
-    pub fn patch(&mut self, position: usize, value: usize) {
-        if !self.comparing && position + WORD <= self.at - self.base {
+    pub fn take_byte(&mut self) -> u8 {
+        let at = self.at;
+        if self.comparing & (at < self.limit) {
+            self.at = at.wrapping_add(1);
+            // SAFETY: the byte lies within what was recorded.
+            return unsafe { at!(at, u8) };
+        }
+        self.differs = true;
+        0
+    }
+
+    /// Starts a span. Pass what it returns to [`end_span`](Self::end_span).
+    #[inline]
+    pub fn span(&mut self) -> usize {
+        if self.limit - self.at < WORD && !self.grow(WORD) {
+            return 0;
+        }
+        if !self.comparing {
+            // SAFETY: there is a word before the limit.
+            unsafe { at!(mut self.at, usize) = 0 };
+        }
+        self.at += WORD;
+        self.at - self.base
+    }
+
+    #[inline]
+    pub fn end_span(&mut self, start: usize) {
+        if !self.comparing && WORD <= start && start <= self.at - self.base {
+            let start = self.base + start;
             // SAFETY: the word lies within what was recorded.
-            unsafe { at!(self.base + position, usize) = value };
+            unsafe { at!(mut start - WORD, usize) = self.at - start };
+        }
+    }
+
+    /// A leaf of varying width.
+    #[inline]
+    pub fn string(&mut self, bytes: &[u8]) {
+        let (len, at) = (bytes.len(), self.at);
+        if len >= LONG as usize || len >= self.limit - at || len == 0 {
+            return self.any_string(bytes);
+        }
+        self.at = at + 1 + len;
+        // SAFETY: the count and the bytes lie before the limit, initialised if we are comparing.
+        #[expect(clippy::cast_possible_truncation)]
+        unsafe {
+            if !self.comparing {
+                at!(mut at, u8) = len as u8;
+                memcpy((at + 1) as *mut c_void, &raw const *bytes as *const c_void, len);
+            } else if at!(at, u8) != len as u8 || memcmp((at + 1) as *const c_void, &raw const *bytes as *const c_void, len) != 0 {
+                self.differs = true;
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn any_string(&mut self, bytes: &[u8]) {
+        self.count(bytes.len());
+        self.bytes(bytes);
+    }
+
+    /// While recording, fills in the word at `position`.
+    #[inline]
+    pub fn patch(&mut self, position: usize, value: usize) {
+        let used = self.at.wrapping_sub(self.base);
+        if !self.comparing & (used >= WORD) & (position <= used.wrapping_sub(WORD)) {
+            // SAFETY: the word lies within what was recorded.
+            unsafe { at!(mut self.base.wrapping_add(position), usize) = value };
         }
     }
 
@@ -198,18 +303,21 @@ impl Tape {
     /// `from` must be the address of `len` initialised bytes outside the tape.
     #[inline(always)]
     unsafe fn raw(&mut self, from: usize, len: usize) {
-        if len == 0 || (self.limit - self.at < len && !self.grow(len)) {
+        if len > self.limit.wrapping_sub(self.at) && !self.grow(len) {
             return;
         }
-        // SAFETY: there are `len` bytes before the limit, initialised if we are comparing.
+        let at = self.at;
+        self.at = at.wrapping_add(len);
+        // SAFETY: there are `len` bytes before the limit, initialised if we are comparing. With
+        // none, `from` may dangle, and some `memcmp` would be slow to find that out.
         unsafe {
-            if !self.comparing {
-                memcpy(self.at as *mut c_void, from as *const c_void, len);
-            } else if memcmp(self.at as *const c_void, from as *const c_void, len) != 0 {
-                self.differs = true;
+            if len == 0 {
+            } else if self.comparing {
+                self.differs |= memcmp(at as *const c_void, from as *const c_void, len) != 0;
+            } else {
+                memcpy(at as *mut c_void, from as *const c_void, len);
             }
         }
-        self.at += len;
     }
 
     #[inline(always)]
@@ -224,69 +332,95 @@ impl Tape {
         unsafe { self.raw(&raw const *value as *const u8 as usize, dense.width) }
     }
 
+    /// The same for an enum or an option, which is one byte.
+    #[inline(always)]
+    pub fn tag<T>(&mut self, value: &T, dense: Dense<T>) {
+        if dense.width == 1 {
+            // SAFETY: the proof says that the byte is initialised.
+            self.u8(unsafe { at!(&raw const *value, u8) });
+        }
+    }
+
     /// The items one after another, without their padding.
     #[inline(always)]
-    pub fn block<T>(&mut self, items: &[T], dense: Dense<T>) {
-        let (from, len) = (&raw const *items as *const u8 as usize, items.len());
+    pub fn block<T, P: Proof<T>>(&mut self, items: &[T]) {
+        self.range::<T, P>(items, 0, items.len());
+    }
+
+    /// The same for `items[first..end]`, which unoptimised is costly to slice.
+    #[inline(always)]
+    pub fn range<T, P: Proof<T>>(&mut self, items: &[T], first: usize, end: usize) {
+        assert!((first <= end) & (end <= items.len()));
+        let from = (&raw const *items as *const u8 as usize).wrapping_add(first.wrapping_mul(const { size_of::<T>() }));
+        let len = end.wrapping_sub(first);
         // SAFETY: the proof says that the first `width` bytes of each item are initialised.
         unsafe {
-            if dense.width == const { size_of::<T>() } {
-                self.raw(from, len * dense.width);
-            } else {
-                self.strided::<T>(from, len, dense.width);
+            if const { width_of::<T, P>() == size_of::<T>() } {
+                self.raw(from, len.wrapping_mul(const { size_of::<T>() }));
+            } else if const { width_of::<T, P>() > 0 } {
+                self.strided::<T, P>(from, len);
             }
         }
     }
 
     /// # Safety
     ///
-    /// `from` must be the address of `len` values of `T`, each with `width` initialised bytes.
+    /// `from` must be the address of `len` values of `T`.
     #[inline]
-    unsafe fn strided<T>(&mut self, from: usize, len: usize, width: usize) {
-        let total = len * width;
-        if total == 0 || (self.limit - self.at < total && !self.grow(total)) {
+    unsafe fn strided<T, P: Proof<T>>(&mut self, mut from: usize, len: usize) {
+        let total = len * const { width_of::<T, P>() };
+        if self.limit - self.at < total && !self.grow(total) {
             return;
         }
-        let (start, end, stride) = (self.at, self.at + total, size_of::<T>());
+        let (mut to, end) = (self.at, self.at + total);
+        self.at = end;
         // Each item goes in units of `$ty`, of which the last may overlap the one before.
-        macro_rules! in_units_of {
-            ($ty:ty) => {{
-                const UNIT: usize = size_of::<$ty>();
-                let (mut from, mut to, last, mut unequal) = (from, start, width - UNIT, 0);
-                if self.comparing {
-                    while to < end {
-                        let mut offset = 0;
-                        while offset < last {
-                            unequal |= at!(to + offset, $ty) ^ at!(from + offset, $ty);
-                            offset += UNIT;
-                        }
-                        unequal |= at!(to + last, $ty) ^ at!(from + last, $ty);
-                        to += width;
-                        from += stride;
+        macro_rules! units {
+            ($ty:ty, |$to:ident, $from:ident| $step:expr) => {
+                while to < end {
+                    let ($to, $from) = (to, from);
+                    $step;
+                    let mut offset = const { size_of::<$ty>() };
+                    while const { width_of::<T, P>() > 2 * size_of::<$ty>() }
+                        && offset < const { last_unit::<T, P, $ty>() }
+                    {
+                        let ($to, $from) = (to + offset, from + offset);
+                        $step;
+                        offset += const { size_of::<$ty>() };
                     }
+                    if const { last_unit::<T, P, $ty>() > 0 } {
+                        let ($to, $from) =
+                            (to + const { last_unit::<T, P, $ty>() }, from + const { last_unit::<T, P, $ty>() });
+                        $step;
+                    }
+                    to += const { width_of::<T, P>() };
+                    from += const { size_of::<T>() };
+                }
+            };
+            ($ty:ty) => {
+                if self.comparing {
+                    let mut unequal = 0;
+                    units!($ty, |to, from| unequal |= at!(to, $ty) ^ at!(from, $ty));
                     self.differs |= unequal != 0;
                 } else {
-                    while to < end {
-                        let mut offset = 0;
-                        while offset < last {
-                            at!(to + offset, $ty) = at!(from + offset, $ty);
-                            offset += UNIT;
-                        }
-                        at!(to + last, $ty) = at!(from + last, $ty);
-                        to += width;
-                        from += stride;
-                    }
+                    units!($ty, |to, from| at!(mut to, $ty) = at!(from, $ty));
                 }
-            }};
+            };
         }
         // SAFETY: every unit lies within the first `width` bytes of an item, and before the limit.
         unsafe {
-            match width {
-                8.. => in_units_of!(u64),
-                4.. => in_units_of!(u32),
-                _ => in_units_of!(u8),
+            if const { width_of::<T, P>() >= 8 } {
+                units!(u64);
+            } else if const { width_of::<T, P>() >= 4 } {
+                units!(u32);
+            } else {
+                units!(u8);
             }
         }
-        self.at = end;
     }
+}
+
+/// Where the last `U` of a dense `T` starts.
+const fn last_unit<T, P: Proof<T>, U>() -> usize {
+    width_of::<T, P>().saturating_sub(size_of::<U>())
 }

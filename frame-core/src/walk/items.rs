@@ -5,7 +5,7 @@ use super::state::{Walk, reader};
 use crate::mask::{Key, Level, Scope};
 use crate::read::Value;
 use crate::schema::{Items, Kind};
-use crate::tape::WORD;
+use crate::tape::{LONG, Mark, WORD};
 
 /// Where a walk stands in one collection.
 pub(crate) struct Progress {
@@ -13,14 +13,14 @@ pub(crate) struct Progress {
     /// Where its count is.
     start: usize,
     /// How many elements were recorded, and where they end.
-    recorded: usize,
+    pub recorded: usize,
     end: usize,
     /// How many of those have been accounted for, or how many have been recorded so far.
     pub done: usize,
     /// How many live elements have been accounted for.
     live: usize,
     /// `None` if nothing may change.
-    pub level: Option<Level>,
+    level: Option<Level>,
 }
 
 /// Walks an element's key (if `None`) or its value (in the given scope).
@@ -51,9 +51,10 @@ impl Walk {
     /// While comparing, takes a `count` off the tape.
     #[inline]
     pub(crate) fn recorded_count(&mut self) -> usize {
-        let (count, end) = self.reader().count(self.tape.position());
-        self.tape.compare_from(end);
-        count
+        match self.tape.take_byte() {
+            LONG => self.tape.exchange(0),
+            count => count as usize,
+        }
     }
 
     pub(crate) fn level(&mut self, scope: Scope) -> Option<Level> {
@@ -74,14 +75,15 @@ impl Walk {
 
     /// Whether a recorded element is left to compare the next live one with.
     #[inline(always)]
-    pub(crate) fn has_counterpart(progress: &Progress) -> bool {
+    fn has_counterpart(progress: &Progress) -> bool {
         progress.done < progress.recorded
     }
 
-    /// Accounts for a live element that is not the one recorded at `at`.
-    pub(crate) fn reconcile(&mut self, progress: &mut Progress, level: Level, at: usize, element: Element<'_>) {
+    /// Accounts for a live element that is not the one recorded at `at`. Is false if it cannot.
+    pub(crate) fn reconcile(&mut self, progress: &mut Progress, at: Mark, element: Element<'_>) -> bool {
+        let Some(level) = progress.level else { return false };
         self.tape.differs = self.too_deep;
-        self.tape.compare_from(at);
+        self.tape.compare_from(self.tape.position_of(at));
         let mark = self.mask.mark();
         if progress.items.kind == Kind::Seq {
             let position = progress.done.max(progress.live);
@@ -92,6 +94,7 @@ impl Walk {
             self.reconcile_entry(progress, level, element);
         }
         self.mask.release(mark);
+        !self.tape.differs
     }
 
     fn compare_value(&mut self, progress: &mut Progress, scope: Option<Scope>, element: Element<'_>) {
@@ -161,7 +164,7 @@ impl Walk {
     pub(crate) fn close(&mut self, mut progress: Progress) {
         if !self.tape.is_comparing() {
             self.tape.patch(progress.start, progress.done);
-            self.tape.patch(progress.start + WORD, self.tape.position() - progress.end);
+            self.tape.end_span(progress.end);
         } else if let Some(level) = progress.level {
             while !self.tape.differs && Self::has_counterpart(&progress) {
                 self.drop_recorded(&mut progress, level);
@@ -172,7 +175,11 @@ impl Walk {
     }
 
     /// Whether every position in `from..to` may appear or disappear.
-    pub(crate) fn may_resize(&mut self, level: Level, mut from: usize, to: usize) -> bool {
+    pub(crate) fn may_resize(&mut self, scope: Scope, mut from: usize, to: usize) -> bool {
+        if let Some((position, None)) = self.mask.sole_position(scope) {
+            return from == position && to == from + 1;
+        }
+        let Some(level) = self.level(scope) else { return true };
         while from < to {
             match self.mask.next_picked(level, from) {
                 (next, run) if next == from && run > 0 => from = from.saturating_add(run),

@@ -2,7 +2,7 @@
 
 use super::state::Walk;
 use crate::mask::Scope;
-use crate::read::{Reader, is_set};
+use crate::read::Reader;
 use crate::schema::{CELL_FREE, Record, Schema};
 use crate::tape::dense::Dense;
 
@@ -10,11 +10,9 @@ use crate::tape::dense::Dense;
 ///
 /// ```text
 /// let mut parts = walk.parts(record, scope);
-/// if parts.all || walk.enter(&mut parts, 0) { self.name.walk(walk, parts.scope) }
+/// if walk.enter(&mut parts, 0) { self.name.walk(walk, parts.scope) }
 /// ```
 pub struct Parts {
-    /// Whether every part is walked, with nothing in it allowed to change.
-    pub all: bool,
     /// The scope of the part that was last entered.
     pub scope: Scope,
     record: &'static Record,
@@ -38,14 +36,13 @@ impl Walk {
     /// Walks an enum with no fields.
     #[inline(always)]
     pub fn tag<T>(&mut self, value: &T, dense: Dense<T>) {
-        self.tape.dense(value, dense);
+        self.tape.tag(value, dense);
     }
 
     /// Starts on a struct or a tuple.
     #[inline(always)]
     pub fn parts(&mut self, record: &'static Record, scope: Scope) -> Parts {
-        let mut parts =
-            Parts { all: scope.len == 0, scope: Scope::CLOSED, record, outer: scope, omitted: 0, packed: None };
+        let mut parts = Parts { scope: Scope::CLOSED, record, outer: scope, omitted: 0, packed: None };
         if scope.len >= Scope::ROOT {
             parts.outer.len -= Scope::ROOT;
             parts.omitted = self.omitted;
@@ -65,31 +62,40 @@ impl Walk {
         }
     }
 
-    /// Starts on the variant at `index`.
+    /// Starts on the variant at `index`, in a closed scope. Is true if its parts are to be walked.
     #[inline(always)]
+    pub fn closed_variant(&mut self, index: u8) -> bool {
+        self.tape.u8(index);
+        !self.tape.differs
+    }
+
+    /// Starts on the variant at `index`.
+    #[inline]
     pub fn variant(&mut self, record: &'static Record, index: usize, scope: Scope) -> Parts {
         self.tape.count(index);
-        let parts = Parts { all: true, scope: Scope::CLOSED, record, outer: Scope::CLOSED, omitted: 0, packed: None };
+        let parts = Parts { scope: Scope::CLOSED, record, outer: Scope::CLOSED, omitted: 0, packed: None };
         if scope.len == 0 && !self.tape.differs { parts } else { self.variant_within(parts, scope) }
     }
 
     fn variant_within(&mut self, parts: Parts, scope: Scope) -> Parts {
         // What is on the tape is another variant, and cannot be read as this one.
         if self.tape.differs {
-            return Parts { all: false, outer: self.mask.every_part(), ..parts };
+            return Parts { outer: self.mask.every_part(), ..parts };
         }
         // A report may show the whole of a variant, so none of it goes unrecorded.
         if !self.tape.is_comparing() {
             return parts;
         }
         let outer = self.mask.part(scope, parts.record.name.id, &[]).unwrap_or_else(|| self.mask.every_part());
-        Parts { all: false, outer, ..parts }
+        Parts { outer, ..parts }
     }
 
     /// Whether the part at `index` is to be walked, in `parts.scope`.
     #[inline(always)]
+    #[expect(clippy::cast_possible_truncation)]
     pub fn enter(&mut self, parts: &mut Parts, index: usize) -> bool {
-        !is_set(parts.omitted, index) && (parts.outer.len == 0 || self.enter_within(parts, index))
+        (index >= 64 || parts.omitted.wrapping_shr(index as u32) & 1 == 0)
+            && (parts.outer.len == 0 || self.enter_within(parts, index))
     }
 
     /// The same for a part that is not in every view.

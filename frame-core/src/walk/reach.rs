@@ -57,20 +57,6 @@ pub struct Computed {
 }
 
 impl Walk {
-    /// Starts a span. Pass what it returns to [`end_span`](Self::end_span).
-    #[inline(always)]
-    pub(crate) fn span(&mut self) -> usize {
-        self.tape.exchange(0);
-        self.tape.position()
-    }
-
-    #[inline(always)]
-    pub(crate) fn end_span(&mut self, start: usize) {
-        if !self.tape.is_comparing() {
-            self.tape.patch(start - WORD, self.tape.position() - start);
-        }
-    }
-
     /// The scope for a value that a report may show whole, so that all of it must be recorded.
     #[inline(always)]
     pub(crate) fn unabridged(&self, scope: Scope) -> Scope {
@@ -172,9 +158,10 @@ impl Walk {
         if self.tape.differs {
             return false;
         }
-        let start = self.tape.position();
-        let recorded = self.reader().byte(start);
-        self.tape.compare_from(start + 1 + if recorded >= Access::SHARED { WORD } else { 0 });
+        let recorded = self.tape.take_byte();
+        if recorded >= Access::SHARED {
+            self.tape.exchange(0);
+        }
         if recorded != Access::BUSY && !readable {
             self.skip(inner);
         }
@@ -202,7 +189,7 @@ impl Walk {
         self.seen[1].truncate(computed.seen);
     }
 
-    /// Starts a value whose schema is recorded with it. End it with [`end_span`](Self::end_span).
+    /// Starts a value whose schema is recorded with it. End it with `end_span`.
     pub(crate) fn dynamic(&mut self, schema: &'static Schema) -> usize {
         let (mut index, id) = (self.schemas.len, address(schema));
         while index > 0 && address(self.schemas.items[index - 1]) != id {
@@ -213,6 +200,6 @@ impl Walk {
             self.dirty = true;
         }
         self.tape.usize(id);
-        self.span()
+        self.tape.span()
     }
 }

@@ -52,12 +52,15 @@ pub struct Walk {
     pub(crate) dirty: bool,
     pub(crate) place: Place,
     pub(crate) floor: Floor,
-    pub(crate) text: Vec<u8>,
+    /// The last two types with no bound that were classified, each by the address of its question.
+    pub(crate) classes: [(usize, (u8, u8)); 2],
     /// Tells a key that is recorded in mid-walk from the walk around it.
     pub(super) recording: usize,
     /// The objects that outlast the walk, and those that do not.
     pub(super) seen: [Seen; 2],
     pub(super) anchors: Anchors,
+    /// The bytes that its buffers hold, but for the tape.
+    footprint: usize,
 }
 
 impl Default for Walk {
@@ -76,10 +79,11 @@ impl Default for Walk {
             dirty: false,
             place: Place::default(),
             floor: Floor::default(),
-            text: Vec::new(),
-            recording: usize::MAX,
+            classes: [(0, (0, 0)); 2],
+recording: usize::MAX,
             seen: Default::default(),
             anchors: Anchors(Vec::new()),
+            footprint: 0,
         }
     }
 }
@@ -106,8 +110,11 @@ impl Walk {
     /// Starts on one value.
     #[inline(always)]
     pub(crate) fn begin(&mut self, shared: bool, watching: bool) {
-        self.place = Place { shared, temporary: false, borrows_temporary: false };
-        (self.watching, self.floor) = (watching, Floor::below_here());
+        self.place.shared = shared;
+        self.place.temporary = false;
+        self.place.borrows_temporary = false;
+        self.watching = watching;
+        self.floor = Floor::below_here();
     }
 
     /// Ends the walk of one value. Its addresses mean nothing from here on.
@@ -128,24 +135,34 @@ impl Walk {
     #[inline(always)]
     pub(crate) fn reset(&mut self) -> usize {
         self.tape.clear();
-        self.tape.footprint() + if self.dirty { self.reset_buffers() } else { 0 }
+        self.mask.selectors.len = 0;
+        self.mask.slots.len = 0;
+        if self.dirty {
+            self.reset_buffers();
+        }
+        self.tape.footprint() + self.footprint
     }
 
-    fn reset_buffers(&mut self) -> usize {
+    fn reset_buffers(&mut self) {
         self.forget_objects();
-        (self.mask.selectors.len, self.mask.slots.len, self.schemas.len) = (0, 0, 0);
+        self.schemas.len = 0;
         (self.has_aliases, self.has_holes, self.too_deep, self.dirty) = (false, false, false, false);
         self.recording = usize::MAX;
-        self.mask.footprint() + self.seen[0].footprint() + self.seen[1].footprint() + self.text.capacity()
+        self.footprint = self.mask.footprint() + self.seen[0].footprint() + self.seen[1].footprint();
     }
 
     /// Whether the walk may go one level down.
     #[inline(always)]
     pub(crate) fn may_descend(&mut self) -> bool {
         if self.floor.is_reached() {
-            (self.too_deep, self.dirty, self.tape.differs) = (true, true, true);
+            self.give_up();
         }
         !self.tape.differs
+    }
+
+    #[cold]
+    fn give_up(&mut self) {
+        (self.too_deep, self.dirty, self.tape.differs) = (true, true, true);
     }
 
     /// While comparing, steps over one recorded value.

@@ -107,7 +107,7 @@ impl Subject {
             shape_of: &|part| self.shape_of(part),
         };
         let (shape, items) = shapes.of(&self.name, &self.records, self.is_enum);
-        let (dense, facts, walk) = (self.dense(), self.facts(), self.walk());
+        let (dense, facts, (walk, within)) = (self.dense(), self.facts(), self.walk());
         let records = self.records.iter().map(|record| self.record(record, dense.is_some() && !self.is_enum));
         let schema = if self.is_enum {
             let names = self.records.iter().filter_map(|record| record.pattern.as_ref());
@@ -133,6 +133,11 @@ impl Subject {
             #[inline]
             fn walk(&self, walk: &mut __frame::Walk, scope: __frame::Scope) {
                 #walk
+            }
+
+            #[inline]
+            fn walk_within(&self, walk: &mut __frame::Walk, scope: __frame::Scope) {
+                #within
             }
         };
         (members, items)
@@ -295,49 +300,56 @@ impl Subject {
         }
     }
 
-    fn walk(&self) -> TokenStream {
+    /// Most values are walked in a closed scope, so that has a short way of its own.
+    fn walk(&self) -> (TokenStream, TokenStream) {
         let is_dense = self.dense().is_some();
-        let parts = |record: &Record| {
-            record.parts.iter().enumerate().map(|(index, part)| self.walk_part(index, part)).collect::<TokenStream>()
+        let parts = |record: &Record, is_closed| {
+            record
+                .parts
+                .iter()
+                .enumerate()
+                .map(|(index, part)| self.walk_part(index, part, is_closed))
+                .collect::<TokenStream>()
         };
-        if !self.is_enum {
-            let parts = parts(&self.records[0]);
-            let (packed, unpacked) = is_dense
-                .then(|| {
-                    (
-                        code!(if let __frame::Some(dense) = Self::DENSE {
-                            if walk.packed(self, dense, scope) {
-                                return;
-                            }
-                        }),
-                        code!(walk.unpacked(&parts);),
-                    )
-                })
-                .unzip();
-            return code! {
-                #packed
-                let mut parts = walk.parts(const { __frame::record(Self::SCHEMA, 0) }, scope);
-                #parts
-                #unpacked
-            };
-        }
-        let arms = self.records.iter().enumerate().map(|(index, variant)| {
-            let (pattern, parts) = (&variant.pattern, parts(variant));
-            code!(#pattern => {
-                let mut parts = walk.variant(const { __frame::record(Self::SCHEMA, #index) }, #index, scope);
-                #parts
-            })
-        });
-        let tag = is_dense.then(|| {
-            code!(if let __frame::Some(dense) = Self::DENSE {
-                return walk.tag(self, dense);
-            })
-        });
-        let subject = if self.records.is_empty() { code!(*self) } else { code!(self) };
-        code!(#tag match #subject { #(#arms)* })
+        let has_short_way = self.records.len() < 255
+            && self.records.iter().flat_map(|record| &record.parts).all(Part::is_in_every_view);
+        let (dense, closed, open) = if self.is_enum {
+            let subject = if self.records.is_empty() { code!(*self) } else { code!(self) };
+            let (mut closed, mut open) = (TokenStream::new(), TokenStream::new());
+            for (index, variant) in self.records.iter().enumerate() {
+                let (pattern, number, all, some) = (
+                    &variant.pattern,
+                    proc_macro2::Literal::usize_unsuffixed(index),
+                    parts(variant, true),
+                    parts(variant, false),
+                );
+                closed.extend(code!(#pattern => if walk.closed_variant(#number) { #all }));
+                open.extend(code!(#pattern => { let mut parts = walk.variant(const { __frame::record(Self::SCHEMA, #index) }, #index, scope); #some }));
+            }
+            (code!(return walk.tag(self, dense);), code!(match #subject { #closed }), code!(match #subject { #open }))
+        } else {
+            let (some, unpacked) = (parts(&self.records[0], false), is_dense.then(|| code!(walk.unpacked(&parts);)));
+            let open =
+                code!(let mut parts = walk.parts(const { __frame::record(Self::SCHEMA, 0) }, scope); #some #unpacked);
+            (
+                code!(if walk.packed(self, dense, scope) {
+                    return;
+                }),
+                parts(&self.records[0], true),
+                open,
+            )
+        };
+        let dense = is_dense.then(|| code!(if const { Self::DENSE.is_some() } { if let __frame::Some(dense) = Self::DENSE { #dense } }));
+        let walk = if has_short_way {
+            code!(if scope.is_closed() { #closed } else { self.walk_within(walk, scope) })
+        } else {
+            code!(self.walk_within(walk, scope))
+        };
+        (code!(#dense #walk), open)
     }
 
-    fn walk_part(&self, index: usize, part: &Part) -> TokenStream {
+    fn walk_part(&self, index: usize, part: &Part, is_closed: bool) -> TokenStream {
+        let scope = if is_closed { code!(scope) } else { code!(parts.scope) };
         let adapter = part.adapter.as_ref().map_or_else(|| code!(__frame::Own), types::adapter);
         let (rows, span, owner) =
             (part.rows.as_ref().map(with_receiver), part.ty.as_ref().map_or(part.span, Spanned::span), &self.owner.1);
@@ -345,13 +357,13 @@ impl Subject {
             Some(rows) => code!(span => to.rows::<#adapter, _>(#value, #rows)),
             None => code!(span => to.adapted::<#adapter, _>(#value)),
         };
-        let compute = |borrows: TokenStream, describe: TokenStream| code!(span => __frame::compute::<_, ()>(#owner, __frame::Borrows::#borrows, walk, parts.scope, |to| #describe));
+        let compute = |borrows: TokenStream, describe: TokenStream| code!(span => __frame::compute::<_, ()>(#owner, __frame::Borrows::#borrows, walk, #scope, |to| #describe));
         let walk = match (&part.source, &part.ty) {
             (Source::Field(field), ty) => match (&rows, ty) {
-                (Some(rows), _) => code!(span => __frame::Rows::<#adapter>::rows(#field, #rows, walk, parts.scope)),
+                (Some(rows), _) => code!(span => __frame::Rows::<#adapter>::rows(#field, #rows, walk, #scope)),
                 (None, ty) => {
                     let (ty, bound) = Self::through(part, ty.as_ref().unwrap_or(&part.declared));
-                    code!(span => <#ty as #bound>::walk(#field, walk, parts.scope))
+                    code!(span => <#ty as #bound>::walk(#field, walk, #scope))
                 }
             },
             (Source::Value(value), ty) => {
@@ -375,11 +387,11 @@ impl Subject {
             }
         };
         let enters = if part.is_in_every_view() {
-            code!(parts.all || walk.enter(&mut parts, #index))
+            code!(walk.enter(&mut parts, #index))
         } else {
             code!(walk.enter_in_view(&mut parts, #index))
         };
-        code!(if #enters { #walk; })
+        if is_closed { code!(#walk;) } else { code!(if #enters { #walk; }) }
     }
 }
 

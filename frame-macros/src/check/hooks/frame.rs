@@ -172,6 +172,7 @@ impl Pieces {
             }
         }
         let Self { site: constant, shared, prelude, early, later, late, .. } = self;
+        let is_idle = later.is_empty();
         let new = if scope.is_async { code!(of_future) } else { code!(new) };
         let (early, later) = (with_probes(&code!(#early #snapshots)), with_probes(&code!(#later #comparisons)));
         let before = code! {
@@ -181,8 +182,11 @@ impl Pieces {
             if let __frame::Some(mut before) = check.before(#enabled, const { &#site }) { #prelude #early }
         };
         let finish = Ident::new("finish", framing.span);
-        let after = (!later.is_empty())
-            .then(|| code!(if let __frame::Some(mut after) = check.after() { #prelude #later } check.#finish();));
+        let is_the_users = !prelude.is_empty() || !is_idle || roots.iter().any(|root| root.argument.is_none());
+        let suspension = is_the_users.then(|| code!(let _suspension = __frame::Suspension::new();));
+        let after = (!later.is_empty()).then(
+            || code!(if let __frame::Some(mut after) = check.after() { #suspension #prelude #later } check.#finish();),
+        );
         Hooks { before, after: code!(#after), late, inspects_result, has_check: true, midway: None }
     }
 }

@@ -3,8 +3,9 @@
 use alloc::string::{String, ToString};
 use alloc::sync::Arc;
 
-use super::violation::Violation;
-use crate::host::{Global, Thread, is_unwinding};
+use super::thread::Suspension;
+use crate::host::{Global, is_unwinding};
+use crate::report::violation::Violation;
 
 type Handler = Arc<dyn Fn(&Violation) + Send + Sync>;
 
@@ -33,27 +34,6 @@ pub fn catch<T>(action: impl FnOnce() -> T) -> Result<T, Violation> {
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(action));
     CATCHING.set(outer);
     outcome.map_err(|panic| *panic.downcast().unwrap_or_else(|other| std::panic::resume_unwind(other)))
-}
-
-/// Keeps checks off on this thread while it lives.
-pub(crate) struct Suspension {
-    thread: Thread,
-    pub was_suspended: bool,
-}
-
-impl Suspension {
-    #[inline(always)]
-    pub fn new() -> Self {
-        let thread = Thread::current();
-        Self { thread, was_suspended: thread.suspend(true) }
-    }
-}
-
-impl Drop for Suspension {
-    #[inline(always)]
-    fn drop(&mut self) {
-        self.thread.suspend(self.was_suspended);
-    }
 }
 
 #[cold]
