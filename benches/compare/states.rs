@@ -135,7 +135,7 @@ states! {
         old.places[at.0 * 15 + at.1] = this.places[at.0 * 15 + at.1], this.places[224] = Some(Player::White)
     }
     numbers "`Vec<u64>`" [100, 100_000] {
-        |len, names| items: Vec<u64> = vec![0; len];
+        |len, names| items: Vec<u64> = vec![1; len];
         |number| at: usize = number % len, [items[at]],
         |this, old| this.items[at] += 1, old.items[at] = this.items[at], this.items[9] += 1
     }

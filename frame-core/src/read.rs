@@ -239,7 +239,9 @@ impl<'t> Reader<'t> {
                 let named = self.schemas.iter().find(|&&schema| address(schema) == self.word(at));
                 Node::Indirect(Value::new(named.unwrap_or(&UNIT), at + 2 * WORD))
             }
-            Schema::OneOf(schemas) => Node::Indirect(Value::new(schemas.get(usize::from(self.byte(at))).unwrap_or(&UNIT), at + 1)),
+            Schema::OneOf(schemas) => {
+                Node::Indirect(Value::new(schemas.get(usize::from(self.byte(at))).unwrap_or(&UNIT), at + 1))
+            }
             Schema::Any => Node::Any,
         }
     }
@@ -248,8 +250,10 @@ impl<'t> Reader<'t> {
     #[inline]
     pub fn peel(&self, mut value: Value) -> Value {
         let mut steps = 0;
-        while matches!(value.schema, Schema::Boxed(_) | Schema::Shared(_) | Schema::Cell(_) | Schema::Dynamic | Schema::OneOf(_))
-            && steps < 64
+        while matches!(
+            value.schema,
+            Schema::Boxed(_) | Schema::Shared(_) | Schema::Cell(_) | Schema::Dynamic | Schema::OneOf(_)
+        ) && steps < 64
         {
             match self.open(value) {
                 Node::Indirect(inner) | Node::Shared(inner) => value = inner,

@@ -28,6 +28,8 @@ pub enum Held {
 /// One check of a frame. It holds plain bytes, so a future that holds it is still `Send`.
 pub struct Check {
     lease: Lease,
+    /// The run has it too, but here the optimiser can see what it is.
+    site: &'static Site,
     is_future: bool,
 }
 
@@ -36,14 +38,14 @@ impl Check {
     #[must_use]
     #[expect(clippy::new_without_default)]
     pub const fn new() -> Self {
-        Self { lease: Lease::NONE, is_future: false }
+        Self { lease: Lease::NONE, site: &Site::OBSERVER, is_future: false }
     }
 
     /// A check whose body is a future, to be run through [`task`](Self::task).
     #[inline(always)]
     #[must_use]
     pub const fn of_future() -> Self {
-        Self { lease: Lease::NONE, is_future: true }
+        Self { lease: Lease::NONE, site: &Site::OBSERVER, is_future: true }
     }
 
     /// Starts the check, unless checks are off or the compiler has proved the frame.
@@ -60,15 +62,16 @@ impl Check {
             return None;
         }
         self.lease.begin(thread);
+        self.site = site;
         let Some(run) = self.lease.run() else { unreachable!() };
         run.start(site, self.is_future);
-        Some(Phase { run, resumes: if was_suspended { None } else { Some(thread) } })
+        Some(Phase { run, site, resumes: if was_suspended { None } else { Some(thread) } })
     }
 
     #[inline(always)]
     pub fn after(&mut self) -> Option<Phase<'_>> {
         match self.lease.run() {
-            Some(run) => Some(Phase { run, resumes: None }),
+            Some(run) => Some(Phase { run, site: self.site, resumes: None }),
             None => None,
         }
     }
@@ -135,6 +138,7 @@ impl Task {
 /// The time before or after the body.
 pub struct Phase<'a> {
     pub(crate) run: &'a mut Run,
+    site: &'static Site,
     /// The thread whose other checks are suspended until it ends.
     resumes: Option<Thread>,
 }
@@ -208,40 +212,48 @@ impl Phase<'_> {
     /// Records a watched object.
     #[inline]
     pub fn snapshot<T: Model + ?Sized>(&mut self, root: usize, value: &T, held: Held) {
-        let run = &mut *self.run;
+        let (site, Run { walk, roots, .. }) = (self.site, &mut *self.run);
+        let (omitted, shared, root_index, root) =
+            (if root == 0 { site.omitted } else { 0 }, !matches!(held, Held::Alone), root, &mut roots[root]);
+        root.schema = None;
         if const { T::FACTS & PLAIN != 0 } && matches!(held, Held::Frozen) {
             return;
         }
-        let (omitted, shared) = (if root == 0 { run.site.omitted } else { 0 }, !matches!(held, Held::Alone));
-        let scope = if run.site.is_keyed {
-            run.walk.omitted = omitted;
-            Some(if omitted == 0 { Scope::CLOSED } else { Scope::CLOSED_ROOT })
-        } else {
-            run.scope(root, omitted)
-        };
-        if let (None, true) = (scope, const { T::FACTS & CELL_FREE != 0 }) {
+        root.shared = shared;
+        root.omitted = omitted;
+        root.before = walk.tape.position();
+        let (run, mut is_compared) = (&mut *self.run, true);
+        let scope = if site.is_keyed {
+            run.walk.closed_root(omitted)
+        } else if let Some(scope) = run.scope(root_index, omitted) {
+            scope
+        } else if const { T::FACTS & CELL_FREE != 0 } {
             return;
-        }
-        let before = run.walk.tape.position();
+        } else {
+            // It is walked only so that other calls learn of its cells.
+            is_compared = false;
+            Scope::CLOSED
+        };
         run.walk.begin(shared, true);
-        value.walk(&mut run.walk, if let Some(scope) = scope { scope } else { Scope::CLOSED });
+        value.walk(&mut run.walk, scope);
         run.walk.end();
-        match scope {
-            // It was walked only so that other calls learn of its cells.
-            None => (run.walk.too_deep, run.walk.tape.differs) = (false, false),
-            Some(_) if run.walk.too_deep => run.give_up(TOO_DEEP),
-            Some(_) => run.roots.push(Root { index: root, schema: T::SCHEMA, shared, omitted, before, after: None }),
+        if !is_compared {
+            (run.walk.too_deep, run.walk.tape.differs) = (false, false);
+        } else if run.walk.too_deep {
+            run.give_up(TOO_DEEP);
+        } else {
+            run.roots[root_index].schema = Some(T::SCHEMA);
         }
     }
 
     /// Compares a watched object with its record.
     #[inline]
     pub fn compare<T: Model + ?Sized>(&mut self, root: usize, value: &T) {
-        let run = &mut *self.run;
+        let (run, site) = (&mut *self.run, self.site);
         if const { T::FACTS & PLAIN != 0 } {
-            compare(run, root, value);
+            compare(run, site, root, value);
         } else {
-            catching(run, &|run| compare(run, root, value));
+            catching(run, &|run| compare(run, site, root, value));
         }
     }
 }
@@ -259,21 +271,22 @@ impl Drop for Phase<'_> {
 }
 
 #[inline(always)]
-fn compare<T: Model + ?Sized>(run: &mut Run, index: usize, value: &T) {
-    let mut nth = 0;
-    while nth < run.roots.len && run.roots.items[nth].index != index {
-        nth += 1;
-    }
-    if nth == run.roots.len || matches!(run.trouble, Some(_)) {
+fn compare<T: Model + ?Sized>(run: &mut Run, site: &Site, index: usize, value: &T) {
+    let (&Root { schema: Some(_), shared, omitted, before, .. }, None) = (&run.roots[index], &run.trouble) else {
         return;
-    }
-    let Root { shared, omitted, before, .. } = run.roots.items[nth];
-    let Some(scope) = run.scope(index, omitted) else { return };
+    };
+    let scope = if site.is_closed {
+        run.walk.closed_root(omitted)
+    } else if let Some(scope) = run.scope(index, omitted) {
+        scope
+    } else {
+        return;
+    };
     run.walk.tape.compare_from(before);
     run.walk.begin(shared, false);
     value.walk(&mut run.walk, scope);
     if run.walk.tape.differs {
-        run.record_again(nth, &|walk: &mut Walk, scope| value.walk(walk, scope));
+        run.record_again(index, &|walk: &mut Walk, scope| value.walk(walk, scope));
     }
     run.walk.end();
 }

@@ -1,5 +1,6 @@
 //! The state of one check.
 
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 
@@ -11,14 +12,13 @@ use crate::report::render::{Renderer, secret_objects};
 use crate::report::violation::{Violation, function_name};
 use crate::schema::Schema;
 use crate::site::Site;
-use crate::stack::Stack;
 use crate::walk::Walk;
 
 /// One watched object.
 #[derive(Clone, Copy)]
 pub(crate) struct Root {
-    pub index: usize,
-    pub schema: &'static Schema,
+    /// `None` if it was not recorded.
+    pub schema: Option<&'static Schema>,
     pub shared: bool,
     pub omitted: u64,
     /// Where it was recorded before the body; and after it, if it did not pass in step.
@@ -27,29 +27,37 @@ pub(crate) struct Root {
 }
 
 impl Root {
-    fn value(&self, at: usize) -> Value {
-        Value { schema: self.schema, at, form: if self.omitted == 0 { Form::Whole } else { Form::Root(self.omitted) } }
+    const NONE: Self = Self { schema: None, shared: false, omitted: 0, before: 0, after: None };
+
+    fn value(&self, at: usize) -> Option<Value> {
+        Some(Value {
+            schema: self.schema?,
+            at,
+            form: if self.omitted == 0 { Form::Whole } else { Form::Root(self.omitted) },
+        })
     }
 }
 
 pub(crate) struct Run {
     pub walk: Walk,
     pub site: &'static Site,
-    pub roots: Stack<Root>,
+    /// At least as many as the site has.
+    pub roots: Box<[Root]>,
     /// The guards that hold.
     pub holding: u64,
     /// Whether some root is to be compared in full.
     pub in_doubt: bool,
     /// Why the check could not be made.
     pub trouble: Option<String>,
-    /// While it is idle: the next idle run of the thread, and the bytes that those after it hold.
-    pub(super) idle: (usize, usize),
+    /// While it is idle: the next idle run of the thread, and the bytes that it and those after it hold.
+    pub(super) idle: usize,
+    pub(super) bytes: usize,
 }
 
 impl Default for Run {
     fn default() -> Self {
         let (walk, roots) = Default::default();
-        Self { walk, site: &Site::OBSERVER, roots, holding: 0, in_doubt: false, trouble: None, idle: (0, 0) }
+        Self { walk, site: &Site::OBSERVER, roots, holding: 0, in_doubt: false, trouble: None, idle: 0, bytes: 0 }
     }
 }
 
@@ -60,7 +68,9 @@ impl Run {
     pub fn start(&mut self, site: &'static Site, is_future: bool) {
         self.site = site;
         self.holding = 0;
-        self.roots.len = 0;
+        if site.roots.len() > self.roots.len() {
+            self.roots = alloc::vec![Root::NONE; site.roots.len()].into();
+        }
         self.walk.view = site.view_id();
         self.walk.watch.is_future = is_future;
         let mut keys = site.keys;
@@ -78,18 +88,16 @@ impl Run {
         }
         if self.in_doubt {
             (self.in_doubt, self.trouble) = (false, None);
+            self.roots.fill(Root::NONE);
         }
         self.walk.reset()
     }
 
     /// The scope of a root, or `None` if all of it may change.
-    #[inline(always)]
+    #[inline]
     pub fn scope(&mut self, root: usize, omitted: u64) -> Option<Scope> {
         self.walk.mask.release(0);
         self.walk.omitted = omitted;
-        if self.site.is_closed {
-            return Some(if omitted == 0 { Scope::CLOSED } else { Scope::CLOSED_ROOT });
-        }
         if !self.walk.mask.start(self.site, root, self.holding, 0) {
             return None;
         }
@@ -103,13 +111,13 @@ impl Run {
     /// Records a root again, for the full comparison.
     #[cold]
     pub fn record_again(&mut self, nth: usize, walk: &dyn Fn(&mut Walk, Scope)) {
-        let root = self.roots.items[nth];
+        let root = self.roots[nth];
         self.walk.end();
         self.walk.tape.record();
         (self.walk.too_deep, self.in_doubt) = (false, true);
-        self.roots.items[nth].after = Some(self.walk.tape.position());
+        self.roots[nth].after = Some(self.walk.tape.position());
         self.walk.begin(root.shared, false);
-        let scope = self.scope(root.index, root.omitted);
+        let scope = self.scope(nth, root.omitted);
         walk(&mut self.walk, scope.unwrap_or(Scope::CLOSED));
         if self.walk.too_deep {
             self.give_up(TOO_DEEP);
@@ -132,9 +140,9 @@ impl Run {
         let reader = self.walk.reader();
         let pairs = self
             .roots
-            .live()
             .iter()
-            .filter_map(|root| Some((root.index, root.value(root.before), root.value(root.after?))));
+            .enumerate()
+            .filter_map(|(index, root)| Some((index, root.value(root.before)?, root.value(root.after?)?)));
         let mut diff = Diff::new(reader, mask, &excused, self.walk.has_holes);
         diff.secrets = secret_objects(reader, pairs.clone().flat_map(|(_, old, new)| [old, new]));
         let mut findings = Findings::default();

@@ -19,19 +19,13 @@ struct State {
     is_suspended: bool,
     /// Whether something will free the rest when the thread ends. Until then it is empty.
     is_open: bool,
-    /// A list of boxes, through `Run::idle`, and the bytes that they hold.
+    /// A list of boxes, through `Run::idle`.
     idle: usize,
-    idle_bytes: usize,
     midway: ManuallyDrop<Vec<TypeId>>,
 }
 
-const NEW: State = State {
-    is_suspended: false,
-    is_open: cfg!(not(feature = "std")),
-    idle: 0,
-    idle_bytes: 0,
-    midway: ManuallyDrop::new(Vec::new()),
-};
+const NEW: State =
+    State { is_suspended: false, is_open: cfg!(not(feature = "std")), idle: 0, midway: ManuallyDrop::new(Vec::new()) };
 
 /// The current thread.
 #[derive(Clone, Copy)]
@@ -111,7 +105,7 @@ impl Thread {
         let mut state = self.state();
         let run = state.idle as *mut Run;
         // SAFETY: the list owns its runs, and hands this one over.
-        (state.idle, state.idle_bytes) = unsafe { (*run).idle };
+        state.idle = unsafe { (*run).idle };
         run
     }
 
@@ -121,10 +115,13 @@ impl Thread {
         let is_open = self.state().is_open;
         let is_open = is_open || self.open();
         let mut state = self.state();
-        let bytes = bytes + WORTH_KEEPING / 64 + state.idle_bytes;
-        if is_open && bytes <= WORTH_KEEPING {
-            run.idle = (state.idle, state.idle_bytes);
-            (state.idle, state.idle_bytes) = (&raw mut *run as usize, bytes);
+        // SAFETY: the list owns its runs.
+        run.bytes = bytes
+            + const { WORTH_KEEPING / 64 }
+            + if state.idle == 0 { 0 } else { unsafe { (*(state.idle as *const Run)).bytes } };
+        if is_open && run.bytes <= WORTH_KEEPING {
+            run.idle = state.idle;
+            state.idle = &raw mut *run as usize;
             return true;
         }
         false

@@ -68,7 +68,7 @@ macro_rules! once {
             fn walk(cell: &$($name)::+<T>, walk: &mut Walk, scope: Scope) {
                 let address = walk.approach(cell, Guard::$guard);
                 if walk.cell(address, Guard::$guard, true, A::SCHEMA) {
-                    super::records::walk_option::<A, T>(cell.get(), walk, scope);
+                    super::records::walk_option!(A, cell.get(), walk, scope);
                 }
             }
         }

@@ -14,6 +14,25 @@ use crate::tape::dense::{Dense, width};
 use crate::walk::Walk;
 use crate::walk::parts::record;
 
+/// Walks an option that is not dense. A report may show all of a `Some`, so all of it is recorded.
+macro_rules! walk_option {
+    ($adapter:ident, $option:expr, $walk:ident, $scope:ident) => {
+        if let Some(value) = $option {
+            $walk.tape.u8(1);
+            if !$walk.tape.differs {
+                $adapter::walk(
+                    value,
+                    $walk,
+                    if $scope.len != 0 && $walk.tape.is_comparing() { $scope } else { Scope::CLOSED },
+                );
+            }
+        } else {
+            $walk.tape.u8(0);
+        }
+    };
+}
+pub(super) use walk_option;
+
 impl<A: Adapter<T>, T> Adapter<Option<T>> for Option<A> {
     type Shape = Maybe<A::Shape>;
     const SCHEMA: &'static Schema = &Schema::Option { some: A::SCHEMA, niche: Dense::option(A::DENSE).is_some() };
@@ -27,17 +46,8 @@ impl<A: Adapter<T>, T> Adapter<Option<T>> for Option<A> {
                 walk.tag(option, dense);
             }
         } else {
-            walk_option::<A, T>(if let Some(value) = option { Some(value) } else { None }, walk, scope);
+            walk_option!(A, option, walk, scope);
         }
-    }
-}
-
-#[inline(always)]
-pub(super) fn walk_option<A: Adapter<T>, T>(option: Option<&T>, walk: &mut Walk, scope: Scope) {
-    walk.tape.u8(matches!(option, Some(_)) as u8);
-    match option {
-        Some(value) if !walk.tape.differs => A::walk(value, walk, if scope.len == 0 || walk.tape.is_comparing() { scope } else { Scope::CLOSED }),
-        _ => {}
     }
 }
 
@@ -56,8 +66,8 @@ macro_rules! part {
 }
 
 macro_rules! enter {
-    ($walk:ident, $parts:ident, $index:expr, $a:ident, $value:expr) => {
-        if $walk.enter(&mut $parts, $index) {
+    ($walk:ident, $parts:ident, $index:tt, $a:ident, $value:expr) => {
+        if $walk.enter::<$index>(&mut $parts) {
             $a::walk($value, $walk, $parts.scope);
         }
     };

@@ -32,14 +32,34 @@ impl<A: Adapter<T>, T> Slice<A, T> {
     #[inline(always)]
     fn walk(items: &[T], counted: bool, walk: &mut Walk, scope: Scope) {
         if const { A::DENSE.is_none() } {
-            Self::one_by_one(items, walk, scope);
+            if scope.len != 0 && walk.tape.is_comparing() {
+                Self::one_by_one(items, walk, scope)
+            } else {
+                Self::all(items, walk)
+            }
         } else if scope.len != 0 && walk.tape.is_comparing() {
             Self::masked(items, counted, walk, scope);
+        } else if counted {
+            walk.tape.counted::<T, Self>(items);
         } else {
-            if counted {
-                walk.tape.count(items.len());
-            }
             walk.tape.block::<T, Self>(items);
+        }
+    }
+
+    /// With nothing allowed to change, there is no need to keep track of the elements.
+    #[inline]
+    fn all(mut items: &[T], walk: &mut Walk) {
+        let len = items.len();
+        if walk.tape.header(len).0 != len {
+            walk.tape.differs = true;
+        }
+        if walk.may_descend() {
+            let start = walk.tape.position();
+            while let ([item, rest @ ..], false) = (items, walk.tape.differs) {
+                A::walk(item, walk, Scope::CLOSED);
+                items = rest;
+            }
+            walk.tape.end_span(start);
         }
     }
 

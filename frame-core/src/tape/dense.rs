@@ -113,3 +113,9 @@ pub(crate) const fn width_of<T, P: Proof<T>>() -> usize {
         None => 0,
     }
 }
+
+pub(super) struct Bytes;
+
+impl Proof<u8> for Bytes {
+    const DENSE: Option<Dense<u8>> = Some(Dense::new(1, false));
+}

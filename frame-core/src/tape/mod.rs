@@ -14,7 +14,7 @@ use alloc::vec::Vec;
 use core::ffi::{c_int, c_void};
 use core::mem::{MaybeUninit, transmute};
 
-use dense::{Dense, Proof, width_of};
+use dense::{Bytes, Dense, Proof, width_of};
 
 // `core` requires both of every target. Its own wrappers cost several calls unoptimised.
 unsafe extern "C" {
@@ -263,29 +263,62 @@ impl Tape {
     }
 
     /// A leaf of varying width.
-    #[inline]
+    #[inline(always)]
     pub fn string(&mut self, bytes: &[u8]) {
-        let (len, at) = (bytes.len(), self.at);
-        if len >= LONG as usize || len >= self.limit - at || len == 0 {
-            return self.any_string(bytes);
+        self.counted::<u8, Bytes>(bytes);
+    }
+
+    /// A count of the items, and the items.
+    #[inline]
+    pub fn counted<T, P: Proof<T>>(&mut self, items: &[T]) {
+        let (count, at) = (items.len(), self.at);
+        let len = if const { size_of::<T>() == 1 } { count } else { count * const { size_of::<T>() } };
+        if const { width_of::<T, P>() != size_of::<T>() }
+            || count >= LONG as usize
+            || len == 0
+            || len >= self.limit - at
+        {
+            return self.counted_slowly::<T, P>(items);
         }
         self.at = at + 1 + len;
-        // SAFETY: the count and the bytes lie before the limit, initialised if we are comparing.
+        // SAFETY: the proof says that the items are initialised. They and their count lie before the
+        // limit, where the tape is initialised if we are comparing.
         #[expect(clippy::cast_possible_truncation)]
         unsafe {
             if !self.comparing {
-                at!(mut at, u8) = len as u8;
-                memcpy((at + 1) as *mut c_void, &raw const *bytes as *const c_void, len);
-            } else if at!(at, u8) != len as u8 || memcmp((at + 1) as *const c_void, &raw const *bytes as *const c_void, len) != 0 {
+                at!(mut at, u8) = count as u8;
+                memcpy((at + 1) as *mut c_void, &raw const *items as *const c_void, len);
+            } else if at!(at, u8) != count as u8
+                || memcmp((at + 1) as *const c_void, &raw const *items as *const c_void, len) != 0
+            {
                 self.differs = true;
             }
         }
     }
 
     #[inline(never)]
-    fn any_string(&mut self, bytes: &[u8]) {
-        self.count(bytes.len());
-        self.bytes(bytes);
+    fn counted_slowly<T, P: Proof<T>>(&mut self, items: &[T]) {
+        self.count(items.len());
+        self.block::<T, P>(items);
+    }
+
+    /// The two words that start a collection: records `count` and no span, or returns both.
+    #[inline]
+    pub fn header(&mut self, count: usize) -> (usize, usize) {
+        let at = self.at;
+        if self.limit - at < 2 * WORD {
+            return if self.grow(2 * WORD) { self.header(count) } else { (0, 0) };
+        }
+        self.at = at + const { 2 * WORD };
+        // SAFETY: both words lie before the limit, and so are initialised if we are comparing.
+        unsafe {
+            if self.comparing {
+                return (at!(at, usize), at!(at + WORD, usize));
+            }
+            at!(mut at, usize) = count;
+            at!(mut at + WORD, usize) = 0;
+        }
+        (count, 0)
     }
 
     /// While recording, fills in the word at `position`.

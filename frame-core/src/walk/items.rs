@@ -31,8 +31,7 @@ impl Walk {
     #[inline]
     pub(crate) fn open(&mut self, items: &'static Items, scope: Scope) -> Option<Progress> {
         let start = self.tape.position();
-        let recorded = self.tape.exchange(usize::MAX);
-        let span = self.tape.exchange(0);
+        let (recorded, span) = self.tape.header(usize::MAX);
         if !self.may_descend() {
             return None;
         }

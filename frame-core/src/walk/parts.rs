@@ -10,7 +10,7 @@ use crate::tape::dense::Dense;
 ///
 /// ```text
 /// let mut parts = walk.parts(record, scope);
-/// if walk.enter(&mut parts, 0) { self.name.walk(walk, parts.scope) }
+/// if walk.enter::<0>(&mut parts) { self.name.walk(walk, parts.scope) }
 /// ```
 pub struct Parts {
     /// The scope of the part that was last entered.
@@ -90,17 +90,16 @@ impl Walk {
         Parts { outer, ..parts }
     }
 
-    /// Whether the part at `index` is to be walked, in `parts.scope`.
+    /// Whether the part at `INDEX` is to be walked, in `parts.scope`.
     #[inline(always)]
-    #[expect(clippy::cast_possible_truncation)]
-    pub fn enter(&mut self, parts: &mut Parts, index: usize) -> bool {
-        (index >= 64 || parts.omitted.wrapping_shr(index as u32) & 1 == 0)
-            && (parts.outer.len == 0 || self.enter_within(parts, index))
+    pub fn enter<const INDEX: usize>(&mut self, parts: &mut Parts) -> bool {
+        parts.omitted & const { if INDEX < 64 { 1 << INDEX } else { 0 } } == 0
+            && (parts.outer.len == 0 || self.enter_within(parts, INDEX))
     }
 
     /// The same for a part that is not in every view.
-    pub fn enter_in_view(&mut self, parts: &mut Parts, index: usize) -> bool {
-        parts.record.parts[index].is_in(self.view) && self.enter(parts, index)
+    pub fn enter_in_view<const INDEX: usize>(&mut self, parts: &mut Parts) -> bool {
+        parts.record.parts[INDEX].is_in(self.view) && self.enter::<INDEX>(parts)
     }
 
     fn enter_within(&mut self, parts: &mut Parts, index: usize) -> bool {

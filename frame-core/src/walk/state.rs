@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::seen::Seen;
 use crate::host::Floor;
-use crate::mask::{Keys, Mask};
+use crate::mask::{Keys, Mask, Scope};
 use crate::overlap::Watch;
 use crate::read::{Node, Reader, Value};
 use crate::schema::Schema;
@@ -80,7 +80,7 @@ impl Default for Walk {
             place: Place::default(),
             floor: Floor::default(),
             classes: [(0, (0, 0)); 2],
-recording: usize::MAX,
+            recording: usize::MAX,
             seen: Default::default(),
             anchors: Anchors(Vec::new()),
             footprint: 0,
@@ -115,6 +115,13 @@ impl Walk {
         self.place.borrows_temporary = false;
         self.watching = watching;
         self.floor = Floor::below_here();
+    }
+
+    /// The scope of a watched object in which nothing may change, and some parts are left out.
+    #[inline(always)]
+    pub(crate) fn closed_root(&mut self, omitted: u64) -> Scope {
+        self.omitted = omitted;
+        if omitted == 0 { Scope::CLOSED } else { Scope::CLOSED_ROOT }
     }
 
     /// Ends the walk of one value. Its addresses mean nothing from here on.

@@ -339,7 +339,9 @@ impl Subject {
                 open,
             )
         };
-        let dense = is_dense.then(|| code!(if const { Self::DENSE.is_some() } { if let __frame::Some(dense) = Self::DENSE { #dense } }));
+        let dense = is_dense.then(
+            || code!(if const { Self::DENSE.is_some() } { if let __frame::Some(dense) = Self::DENSE { #dense } }),
+        );
         let walk = if has_short_way {
             code!(if scope.is_closed() { #closed } else { self.walk_within(walk, scope) })
         } else {
@@ -387,9 +389,9 @@ impl Subject {
             }
         };
         let enters = if part.is_in_every_view() {
-            code!(walk.enter(&mut parts, #index))
+            code!(walk.enter::<#index>(&mut parts))
         } else {
-            code!(walk.enter_in_view(&mut parts, #index))
+            code!(walk.enter_in_view::<#index>(&mut parts))
         };
         if is_closed { code!(#walk;) } else { code!(if #enters { #walk; }) }
     }
