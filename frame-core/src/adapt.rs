@@ -98,6 +98,7 @@ macro_rules! gatherers {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl<T: ?Sized, S: Shape> Adapter<T> for $name
         where
             for<'a> &'a T: Iterable<Self, Shape = S>,

@@ -3,9 +3,10 @@
 use core::marker::PhantomData;
 
 use crate::mask::Scope;
-use crate::schema::{Items, Kind, Schema, UNIT};
+use crate::schema::{Items, Kind, Part, Schema, UNIT};
 use crate::shape::{self, Opaque, Shape};
 use crate::tape::dense::Dense;
+use crate::tape::pocket::Pocket;
 use crate::walk::Walk;
 use crate::walk::reach::Borrows;
 
@@ -26,10 +27,6 @@ macro_rules! no_facts {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __facts {
-    (derived $facts:expr; $($inner:tt)*) => {
-        $crate::__facts!(@ $facts, [$($inner)*], FACTS FACTS_1, FACTS_1 FACTS_2, FACTS_2 FACTS_3,
-            FACTS_3 FACTS_4, FACTS_4 FACTS_5, FACTS_5 FACTS_6, FACTS_6 FACTS_END);
-    };
     ($facts:expr; $($inner:tt)*) => {
         $crate::__facts!(@ $facts, [$($inner)*], FACTS FACTS, FACTS_1 FACTS_1, FACTS_2 FACTS_2,
             FACTS_3 FACTS_3, FACTS_4 FACTS_4, FACTS_5 FACTS_5, FACTS_6 FACTS_6, FACTS_END FACTS_END);
@@ -70,6 +67,29 @@ pub trait Model {
     /// The part of `walk` that follows a mask, kept apart so that the rest takes little stack.
     #[doc(hidden)]
     fn walk_within(&self, _: &mut Walk, _: Scope) {}
+
+    /// Whether `pocket` is worth trying.
+    #[doc(hidden)]
+    const IS_SMALL: bool = Self::DENSE.is_some();
+
+    /// A part of this type, still to be named.
+    #[doc(hidden)]
+    const PART: Part = Part::new(|| Self::SCHEMA, Self::FACTS, Self::IS_SMALL);
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn pocket(&self, pocket: &mut Pocket) {
+        match Self::DENSE {
+            Some(dense) => pocket.dense(self, dense),
+            None => pocket.fails = true,
+        }
+    }
+
+    /// The same for the parts of a struct, without those whose bits are set.
+    #[doc(hidden)]
+    fn pocket_parts(&self, _omitted: u64, pocket: &mut Pocket) {
+        pocket.fails = true;
+    }
 }
 
 /// A way to model a `T` other than its own.
@@ -83,6 +103,7 @@ pub trait Adapter<T: ?Sized> {
     type Shape: Shape;
     const SCHEMA: &'static Schema;
     const DENSE: Option<Dense<T>> = None;
+    const PART: Part = Part::new(|| Self::SCHEMA, Self::FACTS, false);
     no_facts!();
     fn walk(value: &T, walk: &mut Walk, scope: Scope);
 }
@@ -94,6 +115,7 @@ impl<T: Model + ?Sized> Adapter<T> for Own {
     type Shape = T::Shape;
     const SCHEMA: &'static Schema = T::SCHEMA;
     const DENSE: Option<Dense<T>> = T::DENSE;
+    const PART: Part = T::PART;
     __facts!(crate::schema::ALL_FACTS; [T as Model]);
 
     #[inline(always)]
@@ -144,20 +166,11 @@ macro_rules! __describe {
     };
 }
 
-/// The schema of a `T`, seen through `A`, as a function.
-#[must_use]
-pub fn schema<A: Adapter<T> + ?Sized, T: ?Sized>() -> &'static Schema {
-    A::SCHEMA
-}
-
 /// The schema of whatever the user's code computes.
 pub const COMPUTED: &Schema = &Schema::Cell(&Schema::Dynamic);
 
-/// The same, as a function.
-#[must_use]
-pub fn computed() -> &'static Schema {
-    COMPUTED
-}
+/// A part that is computed, still to be named.
+pub const COMPUTED_PART: Part = Part::new(|| COMPUTED, 0, false);
 
 /// A `T` whose model is what `A` sees.
 pub struct Via<A, T: ?Sized>(PhantomData<A>, T);

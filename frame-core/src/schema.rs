@@ -151,6 +151,8 @@ pub struct Part {
     pub schema: fn() -> &'static Schema,
     pub facts: u8,
     pub offset: usize,
+    /// Whether it is likely to fit in a pocket.
+    pub is_small: bool,
     pub groups: &'static [Name],
     pub secret: bool,
     /// The one view that it belongs to.
@@ -161,11 +163,15 @@ pub struct Part {
 
 impl Part {
     /// A public part of every view.
+    pub(crate) const fn new(schema: fn() -> &'static Schema, facts: u8, is_small: bool) -> Self {
+        let (name, groups, overridden_in): (_, &[Name], &[Name]) = (name(""), &[], &[]);
+        Self { name, field: name, schema, facts, offset: 0, is_small, groups, secret: false, view: None, overridden_in }
+    }
+
+    /// Names the part, and keeps only those of its facts that are allowed.
     #[must_use]
-    pub const fn new(text: &'static str, schema: fn() -> &'static Schema, facts: u8) -> Self {
-        let name = name(text);
-        let (groups, overridden_in): (&[Name], &[Name]) = (&[], &[]);
-        Self { name, field: name, schema, facts, offset: 0, groups, secret: false, view: None, overridden_in }
+    pub const fn named(self, text: &'static str, allowed_facts: u8) -> Self {
+        Self { name: name(text), field: name(text), facts: self.facts & allowed_facts, ..self }
     }
 
     #[inline(always)]

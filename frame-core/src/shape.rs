@@ -21,6 +21,8 @@ pub trait Shape {
     note = "name the part without keys; for a computed part, give its type with `ty = Type`"
 )]
 pub trait Collection {
+    /// Going through it, what is no collection gives one error, and none for each key.
+    type Itself;
     type Key;
     type Item;
     const SECRET: bool = false;
@@ -31,11 +33,24 @@ pub trait Collection {
     message = "this model has several parts, so keys need the name of one: {Parts}",
     label = "write the name of a part before these keys"
 )]
-pub trait OnlyPart<Parts> {}
+pub trait OnlyPart<Parts> {
+    type Shape;
+}
 
 /// A shape that differs in the view with this id.
 pub trait InView<const VIEW: u64> {
     type Shape;
+}
+
+/// Names a type by a parameter, which may stand in a public impl even if the type is private.
+pub trait Is {
+    type It;
+}
+
+pub struct Of<T>(PhantomData<T>);
+
+impl<T> Is for Of<T> {
+    type It = T;
 }
 
 /// A place in a model of shape `S`.
@@ -67,6 +82,16 @@ impl<S> At<S> {
         S: Shape,
     {
         S::parts(self.secret)
+    }
+
+    /// The same place, as one that keys are used on.
+    #[inline(always)]
+    #[must_use]
+    pub fn keyed<C: Collection>(self) -> At<C::Itself>
+    where
+        Of<S>: Is<It = C>,
+    {
+        At::new(self.secret)
     }
 }
 
@@ -128,16 +153,19 @@ without_parts! {
 }
 
 impl<S> Collection for Seq<S> {
+    type Itself = Self;
     type Key = Position;
     type Item = S;
 }
 
 impl<S> Collection for Set<S> {
+    type Itself = Self;
     type Key = S;
     type Item = Opaque;
 }
 
 impl<K, V> Collection for Map<K, V> {
+    type Itself = Self;
     type Key = K;
     type Item = V;
 }
@@ -151,6 +179,7 @@ impl<S: Shape> Shape for Maybe<S> {
 }
 
 impl<S: Collection> Collection for Maybe<S> {
+    type Itself = Self;
     type Key = S::Key;
     type Item = S::Item;
     const SECRET: bool = S::SECRET;

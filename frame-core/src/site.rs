@@ -19,6 +19,18 @@ pub const fn part(text: &'static str) -> Step {
     Step::Part(name(text))
 }
 
+/// Makes a [`Step::Keys`].
+#[must_use]
+pub const fn keys(first: usize, end: usize) -> Step {
+    Step::Keys(first, end)
+}
+
+/// Makes a [`Path`].
+#[must_use]
+pub const fn path(root: usize, clause: usize, steps: &'static [Step]) -> Path {
+    Path { root, clause, steps }
+}
+
 /// One path of a frame.
 pub struct Path {
     /// The watched object that it starts at.
@@ -32,6 +44,12 @@ pub struct Path {
 pub struct Clause {
     pub paths: &'static str,
     pub guard: Option<&'static str>,
+}
+
+/// Makes a [`Clause`], with no guard if that is empty.
+#[must_use]
+pub const fn clause(paths: &'static str, guard: &'static str) -> Clause {
+    Clause { paths, guard: if guard.is_empty() { None } else { Some(guard) } }
 }
 
 /// What a body can write to through its receiver.
@@ -64,6 +82,8 @@ pub struct Site {
     pub is_closed: bool,
     /// Whether every path that is not spent has keys, so that the mask cannot abridge a snapshot.
     pub is_keyed: bool,
+    /// Whether some parts are omitted, and the others are small.
+    pub is_small: bool,
 }
 
 impl Site {
@@ -81,7 +101,34 @@ impl Site {
         proven: false,
         is_closed: false,
         is_keyed: false,
+        is_small: false,
     };
+
+    /// The same in the function of this name.
+    #[must_use]
+    pub const fn new(function: &'static str) -> Self {
+        Self { function, ..Self::OBSERVER }
+    }
+
+    #[must_use]
+    pub const fn watching(self, roots: &'static [&'static str]) -> Self {
+        Self { roots, ..self }
+    }
+
+    #[must_use]
+    pub const fn written(self, clauses: &'static [Clause], keys: &'static [&'static str]) -> Self {
+        Self { clauses, keys, ..self }
+    }
+
+    #[must_use]
+    pub const fn allowing(self, paths: &'static [Path]) -> Self {
+        Self { paths, ..self }
+    }
+
+    #[must_use]
+    pub const fn in_view(self, view: &'static str) -> Self {
+        Self { view: Some(name(view)), ..self }
+    }
 
     #[inline(always)]
     pub(crate) const fn view_id(&self) -> u64 {
@@ -97,7 +144,7 @@ impl Site {
         let mut all = facts & PLAIN != 0 && matches!(reach, Reach::Fields([]));
         if let Schema::Record(record) = receiver {
             let (mut index, mut kept) = (0, 0_u64);
-            all = true;
+            (all, self.is_small) = (true, record.parts.len() <= 64);
             while index < record.parts.len() {
                 let part = &record.parts[index];
                 let allowing = self.paths_allowing(part);
@@ -109,6 +156,7 @@ impl Site {
                     self.spent |= allowing;
                 } else {
                     kept |= allowing;
+                    self.is_small &= part.is_small;
                 }
                 index += 1;
             }
@@ -126,6 +174,7 @@ impl Site {
             self.is_keyed &= is_spent || !steps.is_empty();
             index += 1;
         }
+        self.is_small &= self.is_closed && self.omitted != 0;
         self.proven = all && self.roots.len() == 1 && self.keys.is_empty() && !self.has_guard();
         self
     }

@@ -6,6 +6,8 @@ mod check;
 mod configure;
 mod model;
 mod names;
+#[cfg(test)]
+mod snapshots;
 mod syntax;
 mod tokens;
 

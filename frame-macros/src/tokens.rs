@@ -320,3 +320,12 @@ pub fn respan(tokens: TokenStream, span: Span) -> TokenStream {
     };
     tokens.into_iter().map(respan).collect()
 }
+
+/// The user's types and lifetimes, as generated code, which lints leave alone.
+pub fn generated(tokens: impl ToTokens) -> TokenStream {
+    rewrite(tokens.into_token_stream(), &mut |around| {
+        let mut token = around.token().clone();
+        token.set_span(at(token.span()));
+        (!matches!(token, TokenTree::Group(_)) && around.token().to_string() != "$crate").then(|| (1, token.into()))
+    })
+}

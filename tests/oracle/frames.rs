@@ -112,18 +112,10 @@ impl Frame {
                 runtime::Step::Keys(slots - picks.len(), slots)
             }
         };
-        let paths = self.0.iter().map(|steps| runtime::Path {
-            root: 0,
-            clause: 0,
-            steps: steps.iter().map(&mut step).collect::<Vec<_>>().leak(),
-        });
+        let paths =
+            self.0.iter().map(|steps| runtime::path(0, 0, steps.iter().map(&mut step).collect::<Vec<_>>().leak()));
         let paths = paths.collect::<Vec<_>>().leak();
-        Site {
-            paths,
-            clauses: &[runtime::Clause { paths: "..", guard: None }],
-            keys: vec!["key"; slots].leak(),
-            ..Site::OBSERVER
-        }
+        Site::new("edit").written(const { &[runtime::clause("..", "")] }, vec!["key"; slots].leak()).allowing(paths)
     }
 
     pub fn allow(&self, phase: &mut Phase<'_>) {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use frame_assert::adapt::ByDebug;
 use frame_assert::{Describer, Model, frame, model, observer};
 
-use crate::support::paths;
+use crate::support::{changes, paths};
 
 #[derive(Default, Model)]
 struct Plain {
@@ -220,4 +220,33 @@ fn a_tuple_field_and_a_field_past_the_sixty_fourth() {
         }
     }
     assert_eq!(paths(|| Wide::default().edit()), ["2", "64", "70.1"]);
+}
+
+#[test]
+fn a_small_state_is_compared_on_the_stack() {
+    #[derive(Default, Model)]
+    struct Small {
+        free: Vec<u8>,
+        #[model(as = _)]
+        pair: (u8, u32),
+        name: String,
+        flag: Option<bool>,
+    }
+    impl Small {
+        #[frame(free)]
+        fn edit(&mut self, edit: impl FnOnce(&mut Self)) {
+            self.free.push(1);
+            edit(self);
+        }
+    }
+    for len in [0, 1, 80, 89, 90, 91, 256, 300] {
+        let mut small = Small { name: "a".repeat(len), ..Small::default() };
+        small.edit(|_| ());
+        assert_eq!(
+            changes(|| small.edit(|small| (small.pair.0, small.flag) = (1, Some(true)))),
+            ["pair.0: 0 -> 1", "flag: None -> Some(true)"]
+        );
+        assert_eq!(paths(|| small.edit(|small| small.name.push_str(&"a".repeat(256)))), ["name"]);
+        assert_eq!(paths(|| small.edit(|small| small.name.truncate(len))), ["name"]);
+    }
 }

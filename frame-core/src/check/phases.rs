@@ -12,6 +12,7 @@ use crate::model::Model;
 use crate::schema::{CELL_FREE, PLAIN};
 use crate::shape::At;
 use crate::site::Site;
+use crate::tape::pocket::Pocket;
 use crate::walk::Walk;
 
 /// How a call holds a watched object.
@@ -31,6 +32,9 @@ pub struct Check {
     /// The run has it too, but here the optimiser can see what it is.
     site: &'static Site,
     is_future: bool,
+    /// In place of a run, for a small state.
+    pocket: Pocket,
+    is_pocketed: bool,
 }
 
 impl Check {
@@ -38,14 +42,16 @@ impl Check {
     #[must_use]
     #[expect(clippy::new_without_default)]
     pub const fn new() -> Self {
-        Self { lease: Lease::NONE, site: &Site::OBSERVER, is_future: false }
+        Self { lease: Lease::NONE, site: &Site::OBSERVER, is_future: false, pocket: Pocket::new(), is_pocketed: false }
     }
 
     /// A check whose body is a future, to be run through [`task`](Self::task).
     #[inline(always)]
     #[must_use]
     pub const fn of_future() -> Self {
-        Self { lease: Lease::NONE, site: &Site::OBSERVER, is_future: true }
+        let mut check = Self::new();
+        check.is_future = true;
+        check
     }
 
     /// Starts the check, unless checks are off or the compiler has proved the frame.
@@ -100,9 +106,70 @@ impl Check {
         }
     }
 
+    /// All that comes before the body, if the receiver alone is watched, with no key or guard.
+    #[inline(always)]
+    pub fn snapshot<T: Model + ?Sized>(&mut self, enabled: bool, site: &'static Site, value: &T, held: Held) {
+        if enabled && !site.proven {
+            self.snapshot_now(site, value, held);
+        }
+    }
+
+    #[inline]
+    fn snapshot_now<T: Model + ?Sized>(&mut self, site: &'static Site, value: &T, held: Held) {
+        if site.is_small {
+            value.pocket_parts(site.omitted, &mut self.pocket);
+            self.site = site;
+            self.is_pocketed = !self.pocket.fails;
+        }
+        if !self.is_pocketed {
+            self.snapshot_in_full(site, value, held);
+        }
+    }
+
+    #[inline(never)]
+    fn snapshot_in_full<T: Model + ?Sized>(&mut self, site: &'static Site, value: &T, held: Held) {
+        if let Some(mut before) = self.start(site, false) {
+            before.snapshot(0, value, held);
+        }
+    }
+
+    /// All that comes after it.
+    #[inline]
+    #[track_caller]
+    pub fn compare<T: Model + ?Sized>(&mut self, value: &T) {
+        if self.is_pocketed {
+            self.pocket.compare();
+            value.pocket_parts(self.site.omitted, &mut self.pocket);
+            if self.pocket.fails {
+                self.compare_in_full(value);
+            }
+            self.is_pocketed = false;
+        } else if let Some(_) = self.lease.run() {
+            self.compare_in_full(value);
+        }
+    }
+
+    #[inline(never)]
+    #[track_caller]
+    fn compare_in_full<T: Model + ?Sized>(&mut self, value: &T) {
+        if core::mem::take(&mut self.is_pocketed) {
+            let (site, recorded) = (self.site, alloc::vec::Vec::from(self.pocket.recorded()));
+            let Some(before) = self.start(site, false) else { return };
+            before.run.roots[0] = Root { schema: Some(T::SCHEMA), omitted: site.omitted, ..Root::NONE };
+            before.run.walk.tape.bytes(&recorded);
+        }
+        if let Some(mut after) = self.after() {
+            after.compare(0, value);
+        }
+        self.finish();
+    }
+
     /// Ends a check whose body has left by a way that the expansion could not see.
     #[track_caller]
     pub(crate) fn miss(&mut self) {
+        if core::mem::take(&mut self.is_pocketed) && !is_unwinding() {
+            drop(self.start(self.site, false));
+        }
         if let (Some(run), false) = (self.lease.run(), is_unwinding()) {
             run.give_up("the body was left by a `break`, or by an exit hidden in a macro: move that out of it");
             self.conclude();

@@ -27,7 +27,7 @@ pub(crate) struct Root {
 }
 
 impl Root {
-    const NONE: Self = Self { schema: None, shared: false, omitted: 0, before: 0, after: None };
+    pub const NONE: Self = Self { schema: None, shared: false, omitted: 0, before: 0, after: None };
 
     fn value(&self, at: usize) -> Option<Value> {
         Some(Value {

@@ -13,7 +13,7 @@ pub use core::mem::offset_of;
 pub use core::ops::Bound::{Excluded, Included, Unbounded as Open};
 pub use core::option::Option::{self, None, Some};
 pub use core::pin::Pin;
-pub use core::primitive::{bool, str, u8};
+pub use core::primitive::{bool, str, u8, u64};
 pub use core::result::Result::{Err, Ok};
 pub use core::{assert, concat, format_args, panic, stringify};
 
@@ -26,20 +26,21 @@ pub use crate::check::phases::{Check, Early, Held, Phase};
 pub use crate::check::thread::Suspension;
 pub use crate::key::{AnyOne, Every, Integer, Key, Literal, Span, Star, Tuple};
 pub use crate::mask::Scope;
-pub use crate::model::{Adapter, Model, Own, Via, compute, computed, schema};
+pub use crate::model::{Adapter, COMPUTED_PART, Model, Own, Via, compute};
 pub use crate::models::slices::Rows;
 pub use crate::report::condition::{Condition, Role, Shown};
 pub use crate::report::violation::ViolationKind;
 pub use crate::schema::{ALL_FACTS, CELL_FREE, Part, Record, Schema, name};
-pub use crate::shape::{At, Collection, InView, OnlyPart, Opaque, Shape};
-pub use crate::site::{Clause, Path, Reach, Site, Step, part};
+pub use crate::shape::{At, Collection, InView, Is, Of, OnlyPart, Opaque, Shape};
+pub use crate::site::{Reach, Site, Step, clause, keys, part, path};
 pub use crate::snapshot::Snapshot;
 pub use crate::tape::dense::{Dense, tag, width};
+pub use crate::tape::pocket::Pocket;
 pub use crate::unbounded::Unbounded;
 pub use crate::walk::Walk;
 pub use crate::walk::parts::record;
 pub use crate::walk::reach::Borrows;
-pub use crate::{__describe as describe, __enabled as enabled, __facts as facts, __model_as as model_as};
+pub use crate::{__describe as describe, __enabled as enabled, __model_as as model_as};
 
 /// The traits whose methods are probes.
 pub mod probing {

@@ -169,9 +169,7 @@ impl<From: ?Sized, To: ?Sized> Coercion<From, To> {
     }
 
     #[inline]
-    pub fn of<R: core::ops::Deref<Target = From>>(&self, reference: R) -> R {
-        reference
-    }
+    pub fn of<R: core::ops::Deref<Target = From>>(&self, _: &R) {}
 }
 
 /// What an accessor gives if it may find nothing.

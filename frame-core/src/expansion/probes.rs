@@ -26,13 +26,6 @@ pub const fn receiver<T: ?Sized>(this: &T) -> &T {
     this
 }
 
-/// Passes on a place that keys are used on.
-#[inline(always)]
-#[must_use]
-pub fn keyed<S: Collection>(at: At<S>) -> At<S> {
-    at
-}
-
 impl Site {
     /// Completes the site of a method of `T`.
     #[must_use]
@@ -193,17 +186,6 @@ pub trait IfNoSuccessor<'a, T> {
 }
 
 impl<'a, T, R> IfNoSuccessor<'a, T> for &Outcome<'a, T, R> {}
-
-/// Names a type that may be private by a parameter, which may stand in a public impl.
-pub trait Is {
-    type It;
-}
-
-pub struct Of<T>(PhantomData<T>);
-
-impl<T> Is for Of<T> {
-    type It = T;
-}
 
 /// A place, in the view with this id.
 pub struct View<const VIEW: u64, S>(pub At<S>);

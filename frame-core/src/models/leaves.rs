@@ -32,13 +32,19 @@ pub(crate) fn array<const N: usize>(bytes: &[u8]) -> [u8; N] {
 
 /// Implements `Model` for plain types with no parts.
 macro_rules! leaves {
-    ($($ty:ty $(where $t:ident)?, $shape:ty, $schema:expr, $(dense $dense:expr,)?
+    ($($ty:ty $(where $t:ident)?, $shape:ty, $schema:expr, $(dense $dense:expr,)? $(text $bytes:ident,)?
         |$value:pat_param, $walk:pat_param| $body:expr;)*) => {$(
         impl<$($t: ?Sized)?> Model for $ty {
             type Shape = $shape;
             const SCHEMA: &'static Schema = $schema;
             // SAFETY: each type that says so below is a number, or has no bytes.
             $(const DENSE: Option<Dense<Self>> = Some(unsafe { Dense::scalar($dense) });)?
+            $(const IS_SMALL: bool = true;
+
+            #[inline(always)]
+            fn pocket(&self, pocket: &mut $crate::tape::pocket::Pocket) {
+                pocket.string(self.$bytes());
+            })?
             $crate::__facts!(ALL_FACTS;);
             $crate::__describe!();
 
@@ -142,7 +148,7 @@ leaves! {
     core::convert::Infallible, Opaque, UNIT, |_, _| ();
 
     str, Scalar<str>, &Schema::Leaf(leaf("str", None, show_quoted)), |value, walk| walk.tape.string(value.as_bytes());
-    String, Scalar<str>, str::SCHEMA, |value, walk| walk.tape.string(value.as_bytes());
+    String, Scalar<str>, str::SCHEMA, text as_bytes, |value, walk| walk.tape.string(value.as_bytes());
     CStr, Scalar<CStr>, &Schema::Leaf(leaf("CStr", None, show_quoted)), |value, walk| walk.tape.string(value.to_bytes());
     CString, Scalar<CStr>, CStr::SCHEMA, |value, walk| walk.tape.string(value.to_bytes());
 

@@ -7,7 +7,7 @@ use core::ops::{Bound, ControlFlow, Range, RangeFrom, RangeInclusive, RangeTo, R
 
 use crate::__facts;
 use crate::mask::Scope;
-use crate::model::{Adapter, Model, Own, models, schema};
+use crate::model::{Adapter, Model, Own, models};
 use crate::schema::{ALL_FACTS, Part, Record, Schema, name};
 use crate::shape::{self, Maybe, Opaque, Tuple1, for_tuples, with_parts};
 use crate::tape::dense::{Dense, width};
@@ -61,7 +61,7 @@ macro_rules! record {
 
 macro_rules! part {
     ($name:tt, $a:ident, $t:ident) => {
-        Part::new(stringify!($name), schema::<$a, $t>, $a::FACTS)
+        <$a as Adapter<$t>>::PART.named(stringify!($name), ALL_FACTS)
     };
 }
 
@@ -153,11 +153,7 @@ impl<T: Model> Model for RangeInclusive<T> {
         "RangeInclusive",
         T,
         None,
-        [
-            Part::new("start", schema::<Own, T>, T::FACTS),
-            Part::new("end", schema::<Own, T>, T::FACTS),
-            Part::new("exhausted", schema::<Own, bool>, ALL_FACTS)
-        ]
+        [part!(start, Own, T), part!(end, Own, T), part!(exhausted, Own, bool)]
     ));
     __facts!(ALL_FACTS; [T as Model]);
     crate::__describe!();

@@ -9,6 +9,7 @@
 #![expect(clippy::transmute_ptr_to_ref, clippy::needless_bitwise_bool, reason = "each spares a branch")]
 
 pub(crate) mod dense;
+pub(crate) mod pocket;
 
 use alloc::vec::Vec;
 use core::ffi::{c_int, c_void};

@@ -96,6 +96,9 @@ fn statements(
     {
         receiver.hold = Hold::Owned;
     }
+    scope.calls_nothing = !scope.is_async
+        && conditions::is_scalar(&scope, &body.stream())
+        && !scope.arguments.iter().any(signature::Argument::is_by_value);
     let never_returns = scope.output.as_ref().is_some_and(|output| matches!(bare(output), Type::Never(_)));
     let mut hooks = Hooks::default();
     let mut add = |own: Hooks, when: Option<&When>| {
@@ -177,7 +180,8 @@ fn frame(
             _ => reach::fields(body),
         };
         let reach = fields.map_or_else(|| code!(Unknown), |fields| code!(Fields(&[#(#fields),*])));
-        site = code!(receiver.name.span() => __FRAME.on::<Self>(&__frame::Reach::#reach));
+        let this = proc_macro2::Ident::new("Self", receiver.name.span());
+        site = code!(__FRAME.on::<#this>(&__frame::Reach::#reach));
     }
     if scope.is_const && !matches!(when, Some(When::Never)) {
         return proven(scope, framing, &roots, pieces, &site, errors);
@@ -207,11 +211,11 @@ fn proven(
         errors.at(framing.span, MESSAGE);
         return Hooks::default();
     };
-    let (constant, paths) = (&pieces.site, with_probes(&pieces.early));
+    let (constant, checked, paths) = (&pieces.site, &pieces.checked, with_probes(&pieces.early));
     let assertion = with_probes(&code!(framing.span => __frame::assert!(#proof, #MESSAGE)));
     let unused = code!(let mut before = __frame::never::<__frame::Phase<'_>>(););
     Hooks {
-        before: code!(#constant const { #assertion }; if false { let _ = || { #unused #paths }; loop {} }),
+        before: code!(#constant const { #assertion }; if false { let _ = || { #unused #checked #paths }; loop {} }),
         ..Hooks::default()
     }
 }

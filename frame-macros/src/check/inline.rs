@@ -72,7 +72,7 @@ pub fn snapshot(input: TokenStream) -> TokenStream {
         errors.at(framing.span, "a snapshot takes no options: it is the default model of one value");
     }
     let (scope, roots) = (Scope::default(), subject.roots(&mut errors));
-    let Pieces { site, early, late, .. } = Pieces::new(&scope, framing, &roots, &mut errors);
+    let Pieces { site, checked, early, late, .. } = Pieces::new(&scope, framing, &roots, &mut errors);
     if let Some(result) = scope.result_in(late) {
         errors.add(result, "a snapshot has no `result`: use `assert_frame!`, or give the variable another name");
     }
@@ -80,7 +80,7 @@ pub fn snapshot(input: TokenStream) -> TokenStream {
         return code!({ #errors });
     }
     let early = with_probes(&early);
-    code!({ #import #site match &(#model) { model => __frame::Snapshot::pattern(&__FRAME, model, |before| { #early }) } })
+    code!({ #import #site match &(#model) { model => __frame::Snapshot::pattern(&__FRAME, model, |before| { #checked #early }) } })
 }
 
 pub fn assert_frame(input: TokenStream) -> TokenStream {

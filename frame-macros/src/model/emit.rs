@@ -40,6 +40,9 @@ impl Subject {
     pub fn expand(mut self, errors: &mut Errors) -> TokenStream {
         self.records.iter().for_each(|record| record.check_groups(errors));
         self.bound(errors);
+        for param in self.generics.lifetimes_mut() {
+            param.lifetime.set_span(crate::tokens::at(param.lifetime.span()));
+        }
         let (import, this) = (import(self.options.krate.as_ref()), &self.this);
         let (params, _, bounds) = self.generics.split_for_impl();
         let (members, items) = self.options.adapter.as_ref().map_or_else(
@@ -123,12 +126,14 @@ impl Subject {
         let dense = dense.map(
             |proof| code!(const DENSE: __frame::Option<__frame::Dense<Self>> = unsafe { __frame::Dense::#proof };),
         );
+        let pocket = self.pocket();
         let members = code! {
             type Shape = #shape;
             const SCHEMA: &'static __frame::Schema = &#schema;
             #dense
             #facts
             __frame::describe!();
+            #pocket
 
             #[inline]
             fn walk(&self, walk: &mut __frame::Walk, scope: __frame::Scope) {
@@ -229,12 +234,10 @@ impl Subject {
         }
         let record = &self.records[0];
         let field = |part: &Part| {
-            let is_bytes = matches!(part.source, Source::Field(_))
-                && part.is_in_every_view()
-                && part.rows.is_none()
-                && part.adapter.is_none();
+            let is_bytes = part.is_own() && part.is_in_every_view();
             let (ty, offset) = (part.ty.as_ref().filter(|ty| is_bytes && types::may_be_dense(ty))?, offset(part));
-            Some(code!(ty.span() => (#offset, __frame::width(<#ty as __frame::Model>::DENSE))))
+            let dense = types::member(&Self::through(part, ty), "DENSE");
+            Some(code!((#offset, __frame::width(#dense))))
         };
         let fields: Vec<_> = record.parts.iter().map(field).collect::<Option<_>>()?;
         let is_whole = record.parts.iter().map(|part| &part.origin).eq(&record.fields);
@@ -248,15 +251,26 @@ impl Subject {
     fn facts(&self) -> Option<TokenStream> {
         let inner = |part: &Part| {
             let ty = part.ty.as_ref().filter(|_| matches!(part.source, Source::Field(_)))?;
-            let (ty, bound) = Self::through(
+            Some(Self::through(
                 part,
                 &if part.adapter.is_none() { types::without_recursion(ty, &self.this) } else { ty.clone() },
-            );
-            Some(code!([#ty as #bound]))
+            ))
         };
         let inner: Vec<_> = self.records.iter().flat_map(|record| &record.parts).map(inner).collect::<Option<_>>()?;
-        let allowed = self.allowed_facts();
-        Some(code!(__frame::facts!(derived #allowed; #(#inner)*);))
+        let rung = |rungs: &[&str]| {
+            let (own, allowed, inner) = (
+                Ident::new(rungs[0], Span::mixed_site()),
+                self.allowed_facts(),
+                inner.iter().map(|through| types::member(through, rungs[1])),
+            );
+            code!(const #own: __frame::u8 = #allowed #(& #inner)*;)
+        };
+        Some(
+            ["FACTS", "FACTS_1", "FACTS_2", "FACTS_3", "FACTS_4", "FACTS_5", "FACTS_6", "FACTS_END"]
+                .windows(2)
+                .map(rung)
+                .collect(),
+        )
     }
 
     fn record(&self, record: &Record, is_dense: bool) -> TokenStream {
@@ -265,14 +279,13 @@ impl Subject {
             let name = &part.name;
             let new = match (&part.source, &part.ty) {
                 (Source::Field(_), Some(ty)) => {
-                    let (through, bound) = Self::through(part, ty);
-                    let adapter = if part.adapter.is_none() && part.rows.is_none() { code!(__frame::Own) } else { through.clone() };
-                    let raw = self.is_raw.then(|| code!(& __frame::CELL_FREE));
-                    code!(ty.span() => __frame::Part::new(#name, __frame::schema::<#adapter, #ty>, <#through as #bound>::FACTS #raw))
+                    let (unnamed, allowed) = (types::member(&Self::through(part, ty), "PART"), self.allowed_facts());
+                    code!(#unnamed.named(#name, #allowed))
                 }
-                _ => code!(__frame::Part::new(#name, __frame::computed, 0)),
+                _ => code!(__frame::COMPUTED_PART.named(#name, 0)),
             };
-            let (origin, offset, groups, overridden_in) = (&part.origin, offset(part), names(&part.groups), names(&part.overridden_in));
+            let (origin, offset, groups, overridden_in) =
+                (&part.origin, offset(part), names(&part.groups), names(&part.overridden_in));
             let given = [
                 (part.origin != part.name).then(|| code!(field: __frame::name(#origin))),
                 is_dense.then(|| code!(offset: #offset)),
@@ -298,6 +311,25 @@ impl Subject {
                 packed: #packed,
             }
         }
+    }
+
+    /// The small parts of a struct. The others are never asked for.
+    fn pocket(&self) -> Option<TokenStream> {
+        let parts = self
+            .records
+            .first()
+            .filter(|record| !self.is_enum && (2..=64).contains(&record.parts.len()))?
+            .parts
+            .iter()
+            .enumerate();
+        let parts = parts.filter(|(_, part)| part.is_own()).filter_map(|(index, part)| {
+            let (Source::Field(field), bit, ty) = (&part.source, 1_u64 << index, &part.declared) else { return None };
+            let [is_small, put] = ["IS_SMALL", "pocket"].map(|item| types::member(&Self::through(part, ty), item));
+            Some(code!(if omitted & #bit == 0 && #is_small { #put(#field, pocket); }))
+        });
+        Some(
+            code!(#[inline] fn pocket_parts(&self, omitted: __frame::u64, pocket: &mut __frame::Pocket) { #(#parts)* }),
+        )
     }
 
     /// Most values are walked in a closed scope, so that has a short way of its own.
@@ -364,8 +396,8 @@ impl Subject {
             (Source::Field(field), ty) => match (&rows, ty) {
                 (Some(rows), _) => code!(span => __frame::Rows::<#adapter>::rows(#field, #rows, walk, #scope)),
                 (None, ty) => {
-                    let (ty, bound) = Self::through(part, ty.as_ref().unwrap_or(&part.declared));
-                    code!(span => <#ty as #bound>::walk(#field, walk, #scope))
+                    let walk = types::member(&Self::through(part, ty.as_ref().unwrap_or(&part.declared)), "walk");
+                    code!(span => #walk(#field, walk, #scope))
                 }
             },
             (Source::Value(value), ty) => {

@@ -5,7 +5,7 @@ use syn::ext::IdentExt;
 use syn::{Expr, Ident, Type};
 
 use super::options::PartOptions;
-use crate::tokens::Errors;
+use crate::tokens::{Errors, bare};
 
 /// How a part's value is got.
 #[derive(Clone)]
@@ -62,6 +62,11 @@ impl Part {
             Some(own) => Some(own.as_str()) == view,
             None => !self.overridden_in.iter().any(|other| Some(other.as_str()) == view),
         }
+    }
+
+    /// Whether it is a field, as its own type models it.
+    pub fn is_own(&self) -> bool {
+        matches!(self.source, Source::Field(_)) && self.adapter.is_none() && self.rows.is_none()
     }
 
     pub fn is_in_every_view(&self) -> bool {
@@ -162,7 +167,7 @@ fn part(candidate: &Candidate, options: &PartOptions, errors: &mut Errors) -> Pa
         source,
         ty,
         declared: candidate.ty.clone(),
-        adapter: options.adapter.clone(),
+        adapter: options.adapter.clone().filter(|adapter| !matches!(bare(adapter), Type::Infer(_))),
         rows: options.rows.clone(),
         groups: options.groups.iter().map(spelt).collect(),
         secret: candidate.options.iter().any(|options| options.secret),

@@ -8,10 +8,12 @@
 use std::collections::BTreeSet;
 
 use proc_macro2::{Span, TokenStream};
-use quote::format_ident;
+use quote::{format_ident, quote_spanned};
+use syn::spanned::Spanned;
 use syn::{Generics, Ident};
 
 use super::parts::{Part, Record, spelt};
+use super::types::member;
 use crate::names::{part_field, view_id};
 use crate::tokens::{at, code, substitute};
 
@@ -89,8 +91,7 @@ impl Shapes<'_> {
 
     fn fields(&self, parts: &[&Part]) -> Vec<Field> {
         let opaque = || code!(__frame::Opaque);
-        let shape =
-            |part: &Part| self.part(part).map_or_else(opaque, |(ty, bound)| code!(part.span => <#ty as #bound>::Shape));
+        let shape = |part: &Part| self.part(part).map_or_else(opaque, |through| member(&through, "Shape"));
         let mut fields: Vec<_> = parts
             .iter()
             .map(|part| Field { name: part.name.clone(), span: part.span, shape: shape(part), secret: part.secret })
@@ -108,19 +109,23 @@ impl Shapes<'_> {
         let (params, arguments, bounds) = self.generics.split_for_impl();
         let bounds = substitute(bounds, "Self", self.this_in_parts);
         let names: Vec<_> = fields.iter().map(|field| part_field(&field.name, at(field.span))).collect();
-        let shapes = fields.iter().map(|field| &field.shape);
-        let secrets = fields.iter().map(|field| if field.secret { code!(true) } else { code!(secret) });
+        let shapes = fields.iter().map(|Field { shape, .. }| quote_spanned!(shape.span()=> __frame::At<#shape>));
+        let values = fields.iter().zip(&names).map(|(field, name)| {
+            let (secret, mut name) = (if field.secret { code!(true) } else { code!(secret) }, name.clone());
+            name.set_span(field.shape.span());
+            quote_spanned!(name.span()=> #name: __frame::At::new(#secret))
+        });
         items.extend(code! {
             pub struct #name #params #bounds {
-                #(pub #names: __frame::At<#shapes>,)*
-                __of: __frame::PhantomData<fn() -> *const #this>,
+                #(pub #names: #shapes,)*
+                pub __of: __frame::PhantomData<fn() -> *const #this>,
             }
 
             impl #params __frame::Shape for #name #arguments #bounds {
                 type Parts = Self;
                 #[inline]
                 fn parts(secret: __frame::bool) -> Self {
-                    Self { #(#names: __frame::At::new(#secrets),)* __of: __frame::PhantomData }
+                    Self { #(#values,)* __of: __frame::PhantomData }
                 }
             }
         });
@@ -143,12 +148,12 @@ impl Shapes<'_> {
         let (condition, members) = match parts {
             [] => return,
             [only] => {
-                let Some((ty, bound)) = self.part(only) else { return };
+                let Some(only_shape) = self.part(only).map(|through| member(&through, "Shape")) else { return };
                 // The part's shape is a parameter, since its type may be private.
                 generics.params.push(syn::parse_quote!(__Only: __frame::Collection));
                 let secret = only.secret;
-                let members = code!(type Key = __Only::Key; type Item = __Only::Item; const SECRET: __frame::bool = #secret || __Only::SECRET;);
-                (code!(__frame::Of<<#ty as #bound>::Shape>: __frame::Is<It = __Only>), members)
+                let members = code!(type Itself = Self; type Key = __Only::Key; type Item = __Only::Item; const SECRET: __frame::bool = #secret || __Only::SECRET;);
+                (quote_spanned!(only_shape.span()=> __frame::Of<#only_shape>: __frame::Is<It = __Only>), members)
             }
             several => {
                 // The names reach the message as types: `#![no_implicit_prelude]` would reject a `#[diagnostic]` here.
@@ -159,10 +164,10 @@ impl Shapes<'_> {
                     span = Span::mixed_site()
                 );
                 items.extend(code!(pub mod #module { #(pub enum #names {})* }));
+                let unmet = code!(__frame::OnlyPart<(#(#module::#names),*)>);
                 (
-                    code!(for<'__any> &'__any (): __frame::OnlyPart<(#(#module::#names),*)>),
-                    code!(
-                        type Key = __frame::Opaque;
+                    code!(for<'__any> &'__any (): #unmet),
+                    code!(type Itself = <&'static () as #unmet>::Shape; type Key = __frame::Opaque;
                         type Item = __frame::Opaque;
                     ),
                 )

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{GenericArgument, Ident, Lifetime, PathArguments, Type, WherePredicate};
 
-use crate::tokens::{any, bare, code, has_word, head, is_named, is_punct, is_word, type_arguments};
+use crate::tokens::{any, bare, code, generated, has_word, head, is_named, is_punct, is_word, type_arguments};
 
 /// Std's containers of owned values, which have adapters and put no bound on what they hold.
 const OWNING: &[&str] = &[
@@ -73,7 +73,7 @@ pub fn adapter(written: &Type) -> TokenStream {
         }
         true
     });
-    with_static(&ty).into_token_stream()
+    generated(with_static(&ty))
 }
 
 /// The adapter that sees each of `params` in `ty` with no bound, if it needs one.
@@ -196,4 +196,12 @@ pub fn may_be_dense(ty: &Type) -> bool {
     let is_container =
         (is_named(ty, OWNING) && !is_named(ty, &["Option"])) || is_named(ty, CELLS) || is_named(ty, &unsized_or_owning);
     !is_container && !has_lifetime && !matches!(bare(ty), Type::Slice(_) | Type::TraitObject(_) | Type::Reference(_))
+}
+
+/// `<Type as Trait>::item`, all at the user's type. If that lacks the trait, the errors of every
+/// such use are alike, and rustc shows one.
+pub fn member((ty, bound): &(TokenStream, TokenStream), item: &str) -> TokenStream {
+    let span = ty.span();
+    let item = Ident::new(item, span);
+    quote::quote_spanned!(span=> <#ty as #bound>::#item)
 }

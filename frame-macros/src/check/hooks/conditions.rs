@@ -29,6 +29,8 @@ struct Tester<'a> {
     /// Where `old(..)` is allowed, those that have been met.
     olds: Option<Olds>,
     late: TokenStream,
+    /// `&&` and what must also hold for a failure to be reported.
+    lazily: Option<TokenStream>,
     errors: &'a mut Errors,
 }
 
@@ -42,7 +44,7 @@ pub fn hooks(scope: &Scope, clause: &Clause, errors: &mut Errors) -> Hooks {
         }
         Kind::Ensures => postcondition(scope, clause, errors),
         // A `const fn` cannot say that it is running, and a call of one from a constant is no fault.
-        Kind::Helper if scope.is_const => Hooks::default(),
+        Kind::Helper if scope.is_const || scope.calls_nothing => Hooks::default(),
         Kind::Helper => Hooks {
             midway: Some(scope.enabled(when.filter(|when| !matches!(when, When::If(_))), errors)),
             ..Hooks::default()
@@ -94,15 +96,26 @@ fn invariant(scope: &Scope, clause: &Clause, errors: &mut Errors) -> Hooks {
     let on = scope.enabled(when.filter(|when| !matches!(when, When::If(_))), errors);
     // A constructor has no `self` to decide `check = if` by.
     let enabled = if is_of_block && receiver.is_none() { on.clone() } else { scope.enabled(when, errors) };
+    // Where nothing can tell the difference, the thread is asked only once the invariant is false.
+    let is_lazy = scope.calls_nothing
+        && clause
+            .conditions
+            .list
+            .iter()
+            .all(|condition| condition.premises.iter().chain([&condition.claim]).all(is_total));
     let (due, outside) = (scope.fresh("due"), is_of_block.then(|| code!(&&__frame::Midway::is_outside::<Self>())));
-    let mut hooks =
-        Hooks { before: code!(let #due = #enabled #outside;), midway: is_of_block.then_some(on), ..Hooks::default() };
+    let (outside, lazily) = if is_lazy { (None, outside) } else { (outside, None) };
+    let mut hooks = Hooks {
+        before: code!(let #due = #enabled #outside;),
+        midway: (is_of_block && !scope.calls_nothing).then_some(on),
+        ..Hooks::default()
+    };
     if receiver.is_some() || !is_of_block {
-        let test = Tester::new(scope, clause, "on entry to", errors).all();
+        let test = Tester { lazily: lazily.clone(), ..Tester::new(scope, clause, "on entry to", errors) }.all();
         hooks.before.extend(code!(if #due { #test }));
     }
     if receiver.is_some_and(|hold| hold != Hold::Owned) || !is_of_block {
-        let mut tester = Tester::new(scope, clause, "on exit from", errors);
+        let mut tester = Tester { lazily: lazily.clone(), ..Tester::new(scope, clause, "on exit from", errors) };
         let test = tester.all();
         (hooks.after, hooks.late) = (code!(if #due { #test }), tester.late);
     }
@@ -112,7 +125,11 @@ fn invariant(scope: &Scope, clause: &Clause, errors: &mut Errors) -> Hooks {
             .iter()
             .any(|output| !crate::syntax::signature::lifetimes(output).is_empty() && receiver.is_some())
     {
-        let test = rename(Tester::new(scope, clause, "by the result of", errors).all(), "self", &local("this"));
+        let test = rename(
+            Tester { lazily, ..Tester::new(scope, clause, "by the result of", errors) }.all(),
+            "self",
+            &local("this"),
+        );
         let this = code!((&__frame::Outcome::<Self, _>(returned, __frame::PhantomData)).state());
         hooks.after.extend(code!(if #due { use __frame::probing::*; if let __frame::Some(this) = #this { #test } }));
         hooks.inspects_result = true;
@@ -121,7 +138,7 @@ fn invariant(scope: &Scope, clause: &Clause, errors: &mut Errors) -> Hooks {
 }
 
 /// Whether evaluating the tokens is sure to run no checked function, so that none need be suspended.
-fn is_scalar(scope: &Scope, tokens: &TokenStream) -> bool {
+pub fn is_scalar(scope: &Scope, tokens: &TokenStream) -> bool {
     !any(tokens, |around| {
         let is_call = matches!(around.token(), TokenTree::Ident(name) if name != "old" && name != "clone")
             && matches!(around.get(1), Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Parenthesis);
@@ -139,6 +156,23 @@ fn is_scalar(scope: &Scope, tokens: &TokenStream) -> bool {
     })
 }
 
+/// Whether an expression only compares fields and constants, and so cannot panic.
+fn is_total(expr: &Expr) -> bool {
+    match expr {
+        Expr::Binary(binary) => {
+            (is_comparison(&binary.op) || matches!(binary.op, BinOp::And(_) | BinOp::Or(_)))
+                && is_total(&binary.left)
+                && is_total(&binary.right)
+        }
+        Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Field(syn::ExprField { base: expr, .. }) => is_total(expr),
+        _ => matches!(expr, Expr::Lit(_) | Expr::Path(_)),
+    }
+}
+
+fn is_comparison(op: &BinOp) -> bool {
+    matches!(op, BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_))
+}
+
 /// The operands of the outermost `&&`.
 fn conjuncts(expr: &Expr) -> Vec<&Expr> {
     match expr {
@@ -152,7 +186,7 @@ fn conjuncts(expr: &Expr) -> Vec<&Expr> {
 
 impl<'a> Tester<'a> {
     fn new(scope: &'a Scope, clause: &'a Clause, moment: &'static str, errors: &'a mut Errors) -> Self {
-        Self { scope, clause, moment, olds: None, late: TokenStream::new(), errors }
+        Self { scope, clause, moment, olds: None, late: TokenStream::new(), lazily: None, errors }
     }
 
     fn all(&mut self) -> TokenStream {
@@ -185,7 +219,6 @@ impl<'a> Tester<'a> {
         let premises: Vec<_> = condition.premises.iter().map(|premise| self.take(premise)).collect();
         let premises = premises.iter().map(|premise| self.scope.truth(premise));
         let parts = conjuncts(&condition.claim).into_iter().map(|part| {
-            let is_comparison = |op: &BinOp| matches!(op, BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Lt(_) | BinOp::Le(_) | BinOp::Gt(_) | BinOp::Ge(_));
             match part {
                 Expr::Binary(binary) if is_comparison(&binary.op) && !self.scope.is_const => {
                     let ([left, right], op) = ([&binary.left, &binary.right].map(|side| self.take(side)), &binary.op);
@@ -271,7 +304,10 @@ impl<'a> Tester<'a> {
         }
         let (kind, violated, part) = (Ident::new(kind, span), Ident::new("violated", span), text(part));
         let condition = code!(&__frame::Condition { kind: __frame::ViolationKind::#kind, moment: #moment, owner: #owner, function: #function, text: #whole });
-        let report = code!(checking.#violated(#condition, #part, __frame::#message, &[#(#values),*]););
+        let mut report = code!(checking.#violated(#condition, #part, __frame::#message, &[#(#values),*]););
+        if let Some(lazily) = &self.lazily {
+            report = code!(if true #lazily { #report });
+        }
         if is_scalar { code!(if let __frame::Some(checking) = __frame::Checking::start() { #report }) } else { report }
     }
 }

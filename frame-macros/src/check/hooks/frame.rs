@@ -16,6 +16,8 @@ use crate::tokens::{Errors, any, code, is_word, text};
 pub struct Pieces {
     /// The constant `__FRAME`: a `Site`, before the compiler has proved anything of it.
     pub site: TokenStream,
+    /// The paths with no keys, which are only type-checked.
+    pub checked: TokenStream,
     pub shared: TokenStream,
     /// What both phases start with.
     pub prelude: TokenStream,
@@ -66,7 +68,7 @@ impl Pieces {
                 let value = &roots[route.root].value;
                 let steps = writer.path(code!(route.path.span => __frame::shape_of(#value)), route.steps, &mut paths);
                 let (root, clause) = (number(route.root), number(clause));
-                constants.push(code!(__frame::Path { root: #root, clause: #clause, steps: &[#(#steps),*] }));
+                constants.push(code!(__frame::path(#root, #clause, &[#(#steps),*])));
             }
             checked.extend(std::mem::take(&mut paths.checked));
             pieces.add_clause(scope, clause, frame.guard.as_ref(), paths, writer.errors);
@@ -75,12 +77,14 @@ impl Pieces {
             let id = view_id(&text(view));
             let answers = (0..roots.len()).rev().fold(code!(()), |rest, root| {
                 let value = pieces.watched(root, &roots[root]);
-                code!(view.span() => ((&__frame::View::<#id, _>(__frame::shape_of(#value))).declares(), #rest))
+                let answer = code!((&__frame::View::<#id, _>(__frame::shape_of(#value))).declares());
+                quote::quote_spanned!(view.span()=> (#answer, #rest))
             });
-            checked.extend(code!(view.span() => __frame::known_view(#answers);));
+            checked.extend(quote::quote_spanned!(view.span()=> __frame::known_view(#answers);));
         }
         if !checked.is_empty() {
-            pieces.early = code!(if false { #checked }).into_iter().chain(pieces.early).collect();
+            let checked = with_probes(&checked);
+            pieces.checked = code!(if false { #checked });
         }
         pieces.site = site(scope, framing, roots, &constants, &writer.slots);
         pieces
@@ -155,10 +159,22 @@ impl Pieces {
         site: &TokenStream,
         model: Option<&TokenStream>,
     ) -> Hooks {
+        let new = if scope.is_async { code!(of_future) } else { code!(new) };
+        let held = |root: &Root| Ident::new(["Alone", "Shared", "Frozen"][root.held as usize], framing.span);
+        if let ([root @ Root { argument: Some(receiver), .. }], [false], true) =
+            (roots, &self.is_released[..], self.early.is_empty() && self.later.is_empty())
+        {
+            if receiver.is_receiver() && receiver.hold != Hold::Owned {
+                let (Self { site: constant, checked, .. }, value, held, compare) =
+                    (&self, &root.value, held(root), Ident::new("compare", framing.span));
+                let before = code!(root.span => #constant #checked let mut check = __frame::Check::#new(); check.snapshot(#enabled, const { &#site }, #value, __frame::Held::#held););
+                return Hooks { before, after: code!(check.#compare(#value);), has_check: true, ..Hooks::default() };
+            }
+        }
         let (mut snapshots, mut comparisons, mut inspects_result) = (TokenStream::new(), TokenStream::new(), false);
         for (index, root) in roots.iter().enumerate() {
             let (value, is_released, index) = (self.watched(index, root), self.is_released[index], number(index));
-            let held = Ident::new(["Alone", "Shared", "Frozen"][root.held as usize], framing.span);
+            let held = held(root);
             snapshots.extend(code!(root.span => before.snapshot(#index, #value, __frame::Held::#held);));
             if is_released {
                 continue;
@@ -171,15 +187,14 @@ impl Pieces {
                 comparisons.extend(code!(root.span => after.compare(#index, #value);));
             }
         }
-        let Self { site: constant, shared, prelude, early, later, late, .. } = self;
+        let Self { site: constant, checked, shared, prelude, early, later, late, .. } = self;
         let is_idle = later.is_empty();
-        let new = if scope.is_async { code!(of_future) } else { code!(new) };
         let (early, later) = (with_probes(&code!(#early #snapshots)), with_probes(&code!(#later #comparisons)));
         let before = code! {
             #constant
             #shared
             let mut check = __frame::Check::#new();
-            if let __frame::Some(mut before) = check.before(#enabled, const { &#site }) { #prelude #early }
+            if let __frame::Some(mut before) = check.before(#enabled, const { &#site }) { #prelude #checked #early }
         };
         let finish = Ident::new("finish", framing.span);
         let is_the_users = !prelude.is_empty() || !is_idle || roots.iter().any(|root| root.argument.is_none());
@@ -194,18 +209,14 @@ impl Pieces {
 fn site(scope: &Scope, framing: &Framing, roots: &[Root], paths: &[TokenStream], keys: &[String]) -> TokenStream {
     let (function, names) = (&scope.function, roots.iter().map(|root| &root.name));
     let clauses = framing.frames.iter().map(|frame| {
-        let (paths, guard) =
-            (frame.text(), frame.guard.as_ref().map(text).map_or_else(|| code!(None), |guard| code!(Some(#guard))));
-        code!(__frame::Clause { paths: #paths, guard: __frame::#guard })
+        let (paths, guard) = (frame.text(), frame.guard.as_ref().map(text).unwrap_or_default());
+        code!(__frame::clause(#paths, #guard))
     });
-    let given = [
-        (!matches!(roots, [only] if only.name.is_empty())).then(|| code!(roots: &[#(#names),*])),
-        (!paths.is_empty()).then(|| code!(clauses: &[#(#clauses),*], paths: &[#(#paths),*])),
-        (!keys.is_empty()).then(|| code!(keys: &[#(#keys),*])),
-        framing.options.view.as_ref().map(text).map(|view| code!(view: __frame::Some(__frame::name(#view)))),
-    ];
-    let given = given.into_iter().flatten();
-    code!(const __FRAME: __frame::Site = __frame::Site { function: #function, #(#given,)* ..__frame::Site::OBSERVER };)
+    let watching = (!matches!(roots, [only] if only.name.is_empty())).then(|| code!(.watching(&[#(#names),*])));
+    let allowing =
+        (!paths.is_empty()).then(|| code!(.written(&[#(#clauses),*], &[#(#keys),*]).allowing(&[#(#paths),*])));
+    let view = framing.options.view.as_ref().map(text).map(|view| code!(.in_view(#view)));
+    code!(const __FRAME: __frame::Site = __frame::Site::new(#function) #watching #allowing #view;)
 }
 
 /// Whether every root is frozen and plain, as a constant.

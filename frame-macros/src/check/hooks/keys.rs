@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! accounts[id].balance
-//! before.allow(0, keyed(shape_of(self).parts().accounts), Key(&id)).parts().balance
+//! before.allow(0, shape_of(self).parts().accounts.keyed(), Key(&id)).parts().balance
 //! ```
 
 use proc_macro2::{Ident, Literal, Span, TokenStream};
@@ -46,7 +46,7 @@ impl Writer<'_> {
             constants.push(match step {
                 Step::EveryPart => code!(__frame::Step::EveryPart),
                 &Step::Part(ref name, span) => {
-                    let (seen, field) = (self.in_view(&place), part_field(name, at(span)));
+                    let (seen, field) = (self.in_view(&place), part_field(name, span));
                     place = code!(span => #seen.parts().#field);
                     code!(__frame::part(#name))
                 }
@@ -56,7 +56,7 @@ impl Writer<'_> {
                         place = code!(at);
                     }
                     let (first, seen) = (Literal::usize_unsuffixed(self.slots.len()), self.in_view(&place));
-                    let collection = code!(span => __frame::keyed(#seen));
+                    let collection = code!(span => #seen.keyed());
                     place = match &keys[..] {
                         [key] => self.allow(key, &collection, is_late, paths),
                         _ => {
@@ -67,7 +67,7 @@ impl Writer<'_> {
                         }
                     };
                     let end = Literal::usize_unsuffixed(self.slots.len());
-                    code!(__frame::Step::Keys(#first, #end))
+                    code!(__frame::keys(#first, #end))
                 }
             });
         }

@@ -23,6 +23,8 @@ pub struct Scope {
     pub gate: Option<TokenStream>,
     pub is_const: bool,
     pub is_async: bool,
+    /// Whether the body only computes with fields and numbers.
+    pub calls_nothing: bool,
     pub count: std::cell::Cell<usize>,
 }
 

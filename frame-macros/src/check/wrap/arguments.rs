@@ -9,7 +9,7 @@ use syn::{FnArg, Pat, Signature};
 use crate::check::hooks::Hooks;
 use crate::check::hooks::user::Scope;
 use crate::syntax::signature::{Argument, Hold, bound_by, is_primitive};
-use crate::tokens::{any, bare, code, has_word, is_punct, is_word, local, mention, rename};
+use crate::tokens::{any, at, bare, code, has_word, is_punct, is_word, local, mention, rename};
 
 #[derive(Default)]
 pub struct Handover {
@@ -88,18 +88,28 @@ impl Handover {
                 continue;
             }
             for argument in bound_by(&input) {
-                let Argument { name, mutability, .. } = &argument;
+                let (Argument { name, mutability, .. }, Hooks { before, after, .. }) = (&argument, &*hooks);
                 let is_locked = locked.iter().any(|locked| locked.name == *name);
                 if argument.hold == Hold::Unique
                     && mention(&hooks.after, &name.to_string()).is_some()
                     && (!is_locked || mutability.is_some())
                 {
-                    handover.inner.extend(code!(let #mutability #name = &mut *#name;));
+                    handover.rebind(&code!(#mutability #name), &code!(&mut *#name));
                 } else if argument.is_by_value()
                     || mutability.is_some()
                     || (scope.is_async && argument.hold == Hold::Unique)
                 {
-                    handover.by_value(scope, name, &code!(#mutability #name));
+                    let is_idle = name.to_string().starts_with('_')
+                        && mention(code!(#before #after), &name.to_string()).is_none();
+                    if let (Pat::Ident(binding), true, false) = (&mut *typed.pat, is_idle, scope.is_const) {
+                        // It is passed on under a name that only looks the same, for lints would object.
+                        binding.ident.set_span(at(name.span()));
+                        let twin = &binding.ident;
+                        handover.moves.extend(code!(let #twin = __frame::Moved(#twin);));
+                        handover.rebind(&code!(#mutability #name), &code!(#twin.take()));
+                    } else {
+                        handover.by_value(scope, name, &code!(#mutability #name));
+                    }
                 }
                 if let Some(reading) = reading(&hooks.late, &argument).filter(|_| argument.is_by_value()) {
                     handover.outer.extend(
@@ -124,6 +134,13 @@ impl Handover {
             self.moves.extend(code!(let #moved = __frame::Moved(#name);));
             value = code!(#moved.take());
         }
-        self.inner.extend(code!(let #pattern = #value;));
+        self.rebind(pattern, &value);
+    }
+
+    fn rebind(&mut self, pattern: &TokenStream, value: &TokenStream) {
+        // The name must be the user's own, so these lints take it for the user's doing.
+        self.inner.extend(
+            code!(#[allow(clippy::shadow_same, clippy::shadow_reuse, clippy::shadow_unrelated)] let #pattern = #value;),
+        );
     }
 }

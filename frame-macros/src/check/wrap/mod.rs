@@ -61,7 +61,8 @@ pub fn wrap(
 /// In a `#[track_caller]` function, a report would be located at its caller, unless a closure stands between.
 fn at_attribute(hooks: &TokenStream) -> TokenStream {
     crate::tokens::rewrite(hooks.clone(), &mut |around| {
-        let is_report = ["finish", "violated"].iter().any(|method| crate::tokens::is_word(around.get(2), method));
+        let is_report =
+            ["finish", "compare", "violated"].iter().any(|method| crate::tokens::is_word(around.get(2), method));
         let object = around.variable().filter(|object| is_report && (*object == "check" || *object == "checking"))?;
         let (method, arguments) = (around.get(2), around.get(3));
         Some((4, code!(__frame::run(|| #object.#method #arguments))))
@@ -149,7 +150,7 @@ impl Wrapper<'_> {
             let midway = self.midway();
             let prelude = code!(#midway #lend #inner);
             let body = if prelude.is_empty() { body } else { self.inner(&prelude, &block(&body)) };
-            code!(let result = __frame::run::<#output>(|| #body);)
+            code!(let result = __frame::run(|| -> #output #body);)
         };
         code!(#run #after result)
     }

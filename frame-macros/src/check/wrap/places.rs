@@ -178,7 +178,7 @@ impl<'a> Borrows<'a> {
         Some(if has_word(self.output, "dyn") || has_word(self.output, "impl") {
             code!(value.span() => match __frame::Cell::new(#reference) { unsizing => __frame::Cell::into_inner(unsizing) })
         } else {
-            code!(value.span() => match __frame::Coercion::new() { coercion => if false { coercion.expected() } else { coercion.of(#reference) } })
+            code!(value.span() => match (__frame::Coercion::new(), #reference) { (coercion, picked) => if false { coercion.expected() } else { coercion.of(&picked); picked } })
         })
     }
 
