@@ -12,3 +12,8 @@ pub mod shape {
 macro_rules! assert_frame { ($($input:tt)*) => { $crate::__assert_frame!($crate, $($input)*) }; }
 #[macro_export]
 macro_rules! snapshot { ($($input:tt)*) => { $crate::__snapshot!($crate, $($input)*) }; }
+#[cfg(feature = "spec")]
+pub use frame_assert_spec as __spec;
+#[cfg(feature = "spec")]
+#[macro_export]
+macro_rules! spec { ($($input:tt)*) => { $crate::__spec_module! { $crate $($input)* } }; }

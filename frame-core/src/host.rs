@@ -131,3 +131,11 @@ pub(crate) fn around_polls<F: Future, G>(future: F, enter: impl Fn() -> G) -> im
 
     Around(future, enter)
 }
+
+/// What a panic said.
+#[cfg(feature = "std")]
+#[must_use]
+pub fn panic_message(panic: &(dyn core::any::Any + Send)) -> &str {
+    let owned = || panic.downcast_ref::<alloc::string::String>().map(|text| &**text);
+    panic.downcast_ref::<&str>().copied().or_else(owned).unwrap_or("(no message)")
+}

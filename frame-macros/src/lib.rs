@@ -8,6 +8,8 @@ mod model;
 mod names;
 #[cfg(test)]
 mod snapshots;
+#[cfg(feature = "spec")]
+mod spec;
 mod syntax;
 mod tokens;
 
@@ -71,4 +73,36 @@ pub fn __assert_frame(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn __snapshot(input: TokenStream) -> TokenStream {
     check::inline::snapshot(input.into()).into()
+}
+
+#[cfg(feature = "spec")]
+#[doc(hidden)]
+#[proc_macro]
+pub fn __spec_module(input: TokenStream) -> TokenStream {
+    spec::declare::expand(input.into()).into()
+}
+
+#[cfg(feature = "spec")]
+#[doc(hidden)]
+#[proc_macro]
+pub fn __with_spec(input: TokenStream) -> TokenStream {
+    spec::mapping::resume(input.into()).into()
+}
+
+#[cfg(feature = "spec")]
+#[proc_macro_attribute]
+pub fn refines(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    spec::mapping::methods::expand(arguments.into(), item.into()).into()
+}
+
+#[cfg(feature = "spec")]
+#[proc_macro]
+pub fn refinement(input: TokenStream) -> TokenStream {
+    spec::mapping::lines::expand(input.into()).into()
+}
+
+#[cfg(feature = "spec")]
+#[proc_macro]
+pub fn check_spec(input: TokenStream) -> TokenStream {
+    spec::mapping::check::expand(input.into()).into()
 }

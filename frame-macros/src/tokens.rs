@@ -55,8 +55,12 @@ impl Errors {
         result.map_err(|error| self.0.push(error)).ok()
     }
 
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.len() == 0
     }
 
     pub fn finish<T>(self, value: T) -> syn::Result<T> {
@@ -328,4 +332,20 @@ pub fn generated(tokens: impl ToTokens) -> TokenStream {
         token.set_span(at(token.span()));
         (!matches!(token, TokenTree::Group(_)) && around.token().to_string() != "$crate").then(|| (1, token.into()))
     })
+}
+
+/// The tokens from one place in the input to another.
+pub fn between(mut start: syn::buffer::Cursor<'_>, end: syn::buffer::Cursor<'_>) -> TokenStream {
+    let next = || {
+        let (token, rest) = start.token_tree().filter(|_| start < end)?;
+        start = rest;
+        Some(token)
+    };
+    std::iter::from_fn(next).collect()
+}
+
+/// A statement that gives a warning. A macro can do that only by using something deprecated.
+pub fn warning(name: &str, span: Span, message: &str) -> TokenStream {
+    let name = Ident::new(name, span);
+    code!({ #[deprecated(note = #message)] struct #name; let _ = #name; })
 }

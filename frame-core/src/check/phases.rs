@@ -365,13 +365,10 @@ fn catching(run: &mut Run, compare: &dyn Fn(&mut Run)) {
     compare(run);
     #[cfg(feature = "std")]
     if let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| compare(run))) {
-        use alloc::string::String;
         run.walk.end();
-        let message =
-            panic.downcast_ref::<&str>().copied().or_else(|| panic.downcast_ref::<String>().map(String::as_str));
         run.give_up(&alloc::format!(
             "a getter of the model panicked after the body: {}",
-            message.unwrap_or("(no message)")
+            crate::host::panic_message(&*panic)
         ));
     }
 }

@@ -38,7 +38,7 @@ pub fn catch<T>(action: impl FnOnce() -> T) -> Result<T, Violation> {
 
 #[cold]
 #[track_caller]
-pub(crate) fn raise(violation: Violation) {
+pub fn raise(violation: Violation) {
     #[cfg(feature = "std")]
     match CATCHING.get() {
         Some(false) if is_unwinding() => return fail(violation.to_string()),

@@ -23,13 +23,17 @@ pub use self::probes::*;
 pub use crate::adapt::{AsSeq, Gather};
 pub use crate::check::condition::{Checking, Midway};
 pub use crate::check::phases::{Check, Early, Held, Phase};
+pub use crate::check::raise::raise;
 pub use crate::check::thread::Suspension;
+#[cfg(feature = "std")]
+pub use crate::host::panic_message;
 pub use crate::key::{AnyOne, Every, Integer, Key, Literal, Span, Star, Tuple};
 pub use crate::mask::Scope;
 pub use crate::model::{Adapter, COMPUTED_PART, Model, Own, Via, compute};
 pub use crate::models::slices::Rows;
 pub use crate::report::condition::{Condition, Role, Shown};
-pub use crate::report::violation::ViolationKind;
+pub use crate::report::cut::shortened;
+pub use crate::report::violation::{ViolationKind, function_name};
 pub use crate::schema::{ALL_FACTS, CELL_FREE, Part, Record, Schema, name};
 pub use crate::shape::{At, Collection, InView, Is, Of, OnlyPart, Opaque, Shape};
 pub use crate::site::{Reach, Site, Step, clause, keys, part, path};

@@ -2,14 +2,12 @@
 
 use alloc::collections::BTreeSet;
 use alloc::format;
-use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt::{self, Debug};
 
-use super::cut::{around, divergence};
+use super::cut::shortened;
 use super::render::SECRET;
 use super::violation::{Violation, ViolationKind, function_name};
-use crate::models::leaves::{debug, show_text};
 use crate::read::address;
 use crate::schema::{Part, Schema};
 
@@ -62,22 +60,23 @@ pub(crate) fn violation(
     let reads_secret =
         values.iter().any(|value| has_secret(value.2, &|part| is_named(part.name.text) || is_named(part.field.text)));
     let text = |Shown(_, value, schema): &Shown<'_>| {
-        let (mut raw, mut escaped) = (String::new(), String::new());
         if reads_secret || has_secret(*schema, &|_| true) {
             return value.map(|_| SECRET.into());
         }
-        debug((*value)?, &mut raw);
-        show_text(raw.as_bytes(), &mut escaped);
-        Some(escaped)
+        value.map(|value| format!("{value:?}"))
     };
     let argument = |value: &Shown<'_>| match value.0 {
-        Role::Argument(name) => Some(format!("{name} = {}", around(&text(value)?, 0))),
+        Role::Argument(name) => Some(format!("{name} = {}", shortened(&text(value)?, ""))),
         _ => None,
     };
     let sides: Vec<_> = values.iter().filter(|value| matches!(value.0, Role::Side)).map(text).collect();
-    let focus = if let [Some(left), Some(right)] = &sides[..] { divergence(left, right) } else { 0 };
-    for (label, side) in ["left: ", "right:"].iter().zip(&sides) {
-        lines.extend(side.as_ref().map(|side| format!("  {label} {}", around(side, focus))));
+    if let [left, right] = &sides[..] {
+        for (label, side, other) in [("left: ", left, right), ("right:", right, left)] {
+            lines.extend(
+                side.as_ref()
+                    .map(|side| format!("  {label} {}", shortened(side, other.as_deref().unwrap_or_default()))),
+            );
+        }
     }
     let arguments: Vec<_> = values.iter().filter_map(argument).collect();
     lines.extend((!arguments.is_empty()).then(|| format!("  with {}", arguments.join(", "))));

@@ -3,6 +3,8 @@
 use alloc::format;
 use alloc::string::String;
 
+use crate::models::leaves::show_text;
+
 /// How many bytes of a value or a path are shown.
 const WIDTH: usize = 120;
 /// How many of them come from its start, and how many from just before the difference.
@@ -33,4 +35,15 @@ pub(super) fn around(text: &str, focus: usize) -> String {
         if skipped.is_empty() { String::new() } else { format!("…({} more)…", skipped.chars().count()) }
     };
     format!("{}{}{}{}", &text[..lead], gap(&text[lead..from]), &text[from..to], gap(&text[to..]))
+}
+
+/// Text of the user's, with its control characters escaped, cut around where it differs from `other`.
+#[must_use]
+pub fn shortened(text: &str, other: &str) -> String {
+    let [text, other] = [text, other].map(|text| {
+        let mut escaped = String::new();
+        show_text(text.as_bytes(), &mut escaped);
+        escaped
+    });
+    around(&text, divergence(&text, &other))
 }

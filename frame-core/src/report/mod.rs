@@ -1,7 +1,7 @@
 //! Turns what a comparison found into a [`Violation`](violation::Violation).
 
 pub(crate) mod condition;
-mod cut;
+pub(crate) mod cut;
 pub(crate) mod frame;
 pub(crate) mod render;
 pub(crate) mod violation;

@@ -47,7 +47,8 @@ pub struct Change {
 }
 
 /// `Bank::transfer`, from `app::Bank<u8>` and `transfer`.
-pub(crate) fn function_name(owner: fn() -> &'static str, function: &str) -> String {
+#[must_use]
+pub fn function_name(owner: fn() -> &'static str, function: &str) -> String {
     let owner = owner();
     let name = owner.split(['<', '+']).next().unwrap_or_default().trim();
     let is_path = name.chars().all(|c| c.is_alphanumeric() || "_: &{}".contains(c));

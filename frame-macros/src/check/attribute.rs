@@ -54,7 +54,7 @@ fn add(marker: &Marker, mut function: Function, may_finish: bool) -> TokenStream
         markers.push(marker.clone());
         return function::expand(&markers, function);
     }
-    marker.attach(&mut function, marker.krate());
+    marker.attach(&mut function, marker.named_crate());
     function.into_token_stream()
 }
 

@@ -1,6 +1,6 @@
 //! Builds the one wrapper of a function from all its clauses.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{FnArg, Type};
@@ -15,7 +15,7 @@ use super::{docs, wrap};
 use crate::syntax::function::{Function, split_inner_attrs};
 use crate::syntax::options::When;
 use crate::syntax::signature::{self, Hold, nameable};
-use crate::tokens::{Errors, bare, code, has_word, import, regroup};
+use crate::tokens::{Errors, bare, code, has_word, import, regroup, warning};
 
 pub fn expand(markers: &[Marker], function: Function) -> TokenStream {
     if let Some((condition, [holding, failing])) = configurations(&function) {
@@ -105,6 +105,11 @@ fn statements(
         let is_idle = matches!(when, Some(When::Never)) || (never_returns && !own.after.is_empty());
         hooks.around(if is_idle { type_checked(&scope, &own) } else { own });
     };
+    for (monitor, when) in &plan.monitors {
+        let enabled = scope.enabled(when.as_ref(), errors);
+        let before = code!(if #enabled { if let __frame::Some(_checking) = __frame::Checking::start() { #monitor } });
+        add(Hooks { before, ..Hooks::default() }, when.as_ref());
+    }
     for kind in [Kind::BlockInvariant, Kind::Helper, Kind::Invariant, Kind::Requires, Kind::Ensures] {
         let clauses = plan.clauses.iter().filter(|clause| clause.kind == kind);
         // What is added later is tested earlier after the body, and postconditions go in order.
@@ -151,7 +156,14 @@ fn frame(
     errors: &mut Errors,
 ) -> Hooks {
     if let Some(span) = framing.infer {
-        return Hooks { before: unfinished(span), ..Hooks::default() };
+        return Hooks {
+            before: warning(
+                "FrameToInfer",
+                span,
+                "this frame checks nothing until it is filled in: run `cargo frame infer --write`",
+            ),
+            ..Hooks::default()
+        };
     }
     let when = framing.options.check.as_ref();
     let mut roots = roots::of_function(&scope.arguments, &framing.options.watch, plan.model.as_ref(), is_safe, errors);
@@ -218,14 +230,4 @@ fn proven(
         before: code!(#constant const { #assertion }; if false { let _ = || { #unused #checked #paths }; loop {} }),
         ..Hooks::default()
     }
-}
-
-/// The warning for `#[frame(_)]`. A macro can give one only by using something deprecated.
-fn unfinished(span: Span) -> TokenStream {
-    let name = proc_macro2::Ident::new("FrameToInfer", span);
-    code!({
-        #[deprecated(note = "this frame checks nothing until it is filled in: run `cargo frame infer --write`")]
-        struct #name;
-        let _ = #name;
-    })
 }

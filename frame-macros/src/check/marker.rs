@@ -28,9 +28,11 @@ pub enum Kind {
     Gated,
     /// The clauses are checked elsewhere, and only documented here.
     Declared,
+    /// Statements that check the call against a specification.
+    Monitor,
 }
 
-const NAMES: [(Kind, &str); 12] = [
+const NAMES: [(Kind, &str); 13] = [
     (Kind::Frame, "frame"),
     (Kind::Observer, "observer"),
     (Kind::Requires, "requires"),
@@ -43,6 +45,7 @@ const NAMES: [(Kind, &str); 12] = [
     (Kind::Modelled, "modelled"),
     (Kind::Gated, "gated"),
     (Kind::Declared, "declared"),
+    (Kind::Monitor, "monitor"),
 ];
 
 const MARKER: &str = "__frame_clause";
@@ -59,11 +62,13 @@ pub struct Marker {
     /// That of the user's attribute.
     pub span: Span,
     pub arguments: TokenStream,
+    /// The path of the crate, if it was attached by one.
+    pub krate: Option<syn::Path>,
 }
 
 impl Marker {
     pub fn new(kind: Kind, arguments: impl ToTokens) -> Self {
-        Self { kind, span: Span::call_site(), arguments: arguments.into_token_stream() }
+        Self { kind, span: Span::call_site(), arguments: arguments.into_token_stream(), krate: None }
     }
 
     pub fn parse(tokens: TokenStream) -> Option<Self> {
@@ -72,7 +77,12 @@ impl Marker {
             return None;
         };
         let (kind, _) = NAMES.iter().find(|(_, known)| name == known)?;
-        Some(Self { kind: *kind, span: name.span(), arguments: arguments.stream() })
+        Some(Self {
+            kind: *kind,
+            span: name.span(),
+            arguments: arguments.stream(),
+            krate: syn::parse::Parser::parse2(syn::Path::parse_mod_style, tokens.collect()).ok(),
+        })
     }
 
     /// Takes the markers off a function.
@@ -90,16 +100,16 @@ impl Marker {
     pub fn attach(&self, function: &mut Function, krate: Option<TokenStream>) {
         let (name, marker, arguments) =
             (Ident::new(self.kind.name(), self.span), Ident::new(MARKER, Span::call_site()), &self.arguments);
-        let path = match (krate, function.attrs.iter().find(|attr| is_marker(attr))) {
+        let path = match (&krate, function.attrs.iter().find(|attr| is_marker(attr))) {
             (Some(krate), _) => quote!(#krate::#marker),
             (None, Some(earlier)) => earlier.path().to_token_stream(),
             (None, None) => quote!(::frame_assert::#marker),
         };
-        function.attrs.push(syn::parse_quote!(#[#path(#name(#arguments))]));
+        function.attrs.push(syn::parse_quote!(#[#path(#name(#arguments) #krate)]));
     }
 
     /// What follows `crate =` in it.
-    pub fn krate(&self) -> Option<TokenStream> {
+    pub fn named_crate(&self) -> Option<TokenStream> {
         let tokens: Vec<_> = self.arguments.clone().into_iter().collect();
         let start =
             tokens.windows(2).position(|pair| is_word(pair.first(), "crate") && is_punct(pair.last(), '='))? + 2;

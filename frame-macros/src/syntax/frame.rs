@@ -15,7 +15,7 @@ use syn::{Expr, Ident, Lit, LitStr, Token, token};
 
 use super::options::{OF_FRAMES, Options};
 use super::source::{Source, bounded, parse_quoted};
-use crate::tokens::{Errors, text};
+use crate::tokens::{Errors, between, text};
 
 /// One `#[frame]` or `#[observer]`.
 #[derive(Clone, Default)]
@@ -140,15 +140,6 @@ fn expr<'a>(input: ParseStream<'a>, source: &Source<'a>, expected: &str) -> syn:
         return Err(source.error(input.cursor(), expected));
     }
     input.parse().map_err(|error| source.locate(input.cursor(), error))
-}
-
-fn between(mut start: Cursor<'_>, end: Cursor<'_>) -> TokenStream {
-    let next = || {
-        let (token, rest) = start.token_tree().filter(|_| start < end)?;
-        start = rest;
-        Some(token)
-    };
-    std::iter::from_fn(next).collect()
 }
 
 fn path<'a>(input: ParseStream<'a>, source: &Source<'a>) -> syn::Result<Path> {

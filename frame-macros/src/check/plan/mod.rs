@@ -33,6 +33,8 @@ pub struct Clause {
 pub struct Plan {
     pub framing: Option<Framing>,
     pub clauses: Vec<Clause>,
+    /// The monitors of specifications, and when each runs.
+    pub monitors: Vec<(TokenStream, Option<When>)>,
     pub krate: Option<Path>,
     pub name: Option<String>,
     /// The type through which a trait's frames see the receiver.
@@ -46,7 +48,7 @@ pub struct Plan {
 impl Plan {
     pub fn new(markers: &[Marker], function: &Function, receiver: Option<&Argument>, errors: &mut Errors) -> Self {
         let (mut plan, mut defaults) = (Self { has_owner: receiver.is_some(), ..Self::default() }, None);
-        for Marker { kind, span, arguments } in markers.iter().cloned() {
+        for Marker { kind, span, arguments, .. } in markers.iter().cloned() {
             plan.has_owner |=
                 !matches!(kind, Kind::Frame | Kind::Observer | Kind::Requires | Kind::Ensures | Kind::Invariant);
             match kind {
@@ -58,6 +60,7 @@ impl Plan {
                 Kind::Named => plan.name = Some(arguments.to_string()),
                 Kind::Modelled => plan.model = Some(arguments),
                 Kind::Gated => plan.gate = Some(arguments),
+                Kind::Monitor => plan.monitors.push((arguments, None)),
                 Kind::Declared => plan.is_declaration = true,
                 _ => plan.clauses.extend(errors.take(Conditions::parse(arguments)).map(|conditions| Clause {
                     kind,
@@ -79,7 +82,10 @@ impl Plan {
             .iter()
             .map(|framing| &framing.options)
             .chain(plan.clauses.iter().map(|clause| &clause.conditions.options));
-        plan.krate = krates.filter_map(|options| options.krate.clone()).next();
+        plan.krate = krates
+            .filter_map(|options| options.krate.clone())
+            .next()
+            .or_else(|| markers.iter().find_map(|marker| marker.krate.clone()));
         plan
     }
 
@@ -146,6 +152,7 @@ impl Plan {
             ),
             _ => {}
         }
+        self.monitors.iter_mut().for_each(|(_, when)| when.clone_from(&defaults.check));
         let conditions = self.clauses.iter_mut().map(|clause| &mut clause.conditions.options);
         conditions
             .chain(self.framing.as_mut().map(|framing| &mut framing.options))
