@@ -14,10 +14,13 @@
 )]
 
 extern crate alloc;
-#[cfg(feature = "std")]
+#[cfg(any(feature = "std", frame_assert_audit))]
 extern crate std;
 
 mod adapt;
+#[cfg(frame_assert_audit)]
+#[doc(hidden)]
+pub mod audit;
 mod check;
 mod diff;
 mod digest;

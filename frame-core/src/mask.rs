@@ -141,16 +141,22 @@ impl Mask {
     /// Starts the paths of `root` whose guards are among `holding`. Is false if one allows all.
     #[inline]
     pub fn start(&mut self, site: &'static Site, root: usize, holding: u64, slots: usize) -> bool {
-        let (mut paths, mut index) = (site.paths, 0);
-        while let [path, rest @ ..] = paths {
-            let holds = matches!(site.clauses[path.clause].guard, None) || is_set(holding, path.clause);
-            if path.root == root && holds && !is_set(site.spent, index) {
-                if let [] = path.steps {
-                    return false;
-                }
-                self.cursors.push(Cursor { steps: path.steps, slots, selector: NO_SELECTOR, fingerprint: 0 });
+        let (mut index, len) = (0, site.paths.len());
+        while index < len && (is_set(site.spent, index) || self.start_one(site, index, root, holding, slots)) {
+            index += 1;
+        }
+        index == len
+    }
+
+    /// The same for one path.
+    #[inline(always)]
+    pub fn start_one(&mut self, site: &'static Site, path: usize, root: usize, holding: u64, slots: usize) -> bool {
+        let path = &site.paths[path];
+        if path.root == root && (matches!(site.clauses[path.clause].guard, None) || is_set(holding, path.clause)) {
+            if let [] = path.steps {
+                return false;
             }
-            (paths, index) = (rest, index + 1);
+            self.cursors.push(Cursor { steps: path.steps, slots, selector: NO_SELECTOR, fingerprint: 0 });
         }
         true
     }

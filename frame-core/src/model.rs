@@ -54,7 +54,7 @@ pub trait Model {
     fn describe(&self, to: Describer<'_, Self::Shape>);
 
     #[doc(hidden)]
-    const SCHEMA: &'static Schema = COMPUTED;
+    const SCHEMA: &'static Schema = if Self::Shape::IS_OPAQUE { OPAQUE } else { COMPUTED };
     #[doc(hidden)]
     const DENSE: Option<Dense<Self>> = None;
     no_facts!();
@@ -167,10 +167,13 @@ macro_rules! __describe {
 }
 
 /// The schema of whatever the user's code computes.
-pub const COMPUTED: &Schema = &Schema::Cell(&Schema::Dynamic);
+pub const COMPUTED: &Schema = &Schema::Cell(&Schema::Dynamic { is_opaque: false });
+/// The same, where its shape is not known.
+pub const OPAQUE: &Schema = &Schema::Cell(&Schema::Dynamic { is_opaque: true });
 
 /// A part that is computed, still to be named.
 pub const COMPUTED_PART: Part = Part::new(|| COMPUTED, 0, false);
+pub const OPAQUE_PART: Part = Part::new(|| OPAQUE, 0, false);
 
 /// A `T` whose model is what `A` sees.
 pub struct Via<A, T: ?Sized>(PhantomData<A>, T);

@@ -140,7 +140,7 @@ impl<'t> Reader<'t> {
                 let (len, at) = self.count(at);
                 at + len * width
             }
-            Schema::Items(_) | Schema::Dynamic => at + 2 * WORD + self.word(at + WORD),
+            Schema::Items(_) | Schema::Dynamic { .. } => at + 2 * WORD + self.word(at + WORD),
             Schema::Rows(flat) => self.skip(flat, at + WORD),
             Schema::Boxed(_) => at + WORD + self.word(at),
             Schema::Shared(_) => match self.word(at) {
@@ -235,7 +235,7 @@ impl<'t> Reader<'t> {
                 Node::Shared(Value::new(inner, at + WORD - if word % 2 == 0 { 0 } else { word / 2 }))
             }
             Schema::Cell(inner) => Node::Cell(self.cell(inner, at)),
-            Schema::Dynamic => {
+            Schema::Dynamic { .. } => {
                 let named = self.schemas.iter().find(|&&schema| address(schema) == self.word(at));
                 Node::Indirect(Value::new(named.unwrap_or(&UNIT), at + 2 * WORD))
             }
@@ -252,7 +252,7 @@ impl<'t> Reader<'t> {
         let mut steps = 0;
         while matches!(
             value.schema,
-            Schema::Boxed(_) | Schema::Shared(_) | Schema::Cell(_) | Schema::Dynamic | Schema::OneOf(_)
+            Schema::Boxed(_) | Schema::Shared(_) | Schema::Cell(_) | Schema::Dynamic { .. } | Schema::OneOf(_)
         ) && steps < 64
         {
             match self.open(value) {

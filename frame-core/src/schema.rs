@@ -5,7 +5,9 @@
 //! of what follows. Every recursive type passes through a span, so stepping over a value takes
 //! time and stack in proportion to its type, not its size. Zeros are a value of every schema.
 
+use alloc::collections::BTreeSet;
 use alloc::string::String;
+use alloc::vec::Vec;
 
 /// The name of a part, group, field or view.
 #[derive(Clone, Copy)]
@@ -73,8 +75,8 @@ pub enum Schema {
     Shared(&'static Schema),
     /// A [`Access`] byte, an address if it needs one, and the value if it could be read.
     Cell(&'static Schema),
-    /// The address of a schema, a `span`, and a value of that schema.
-    Dynamic,
+    /// The address of a schema, a `span`, and a value of that schema. If it is opaque, no path leads into it.
+    Dynamic { is_opaque: bool },
     /// A byte that picks a schema, and a value of that.
     OneOf(&'static [&'static Schema]),
     /// Nothing: it matches every value.
@@ -194,6 +196,29 @@ pub(crate) const UNIT: &Schema = &Schema::Record(Record {
 });
 
 impl Schema {
+    /// Every struct, tuple and variant that a value is sure to be able to hold.
+    pub(crate) fn records(&'static self) -> Vec<&'static Record> {
+        let (mut pending, mut met, mut all) = (Vec::from([self]), BTreeSet::new(), Vec::new());
+        while let Some(schema) = pending.pop() {
+            let known = all.len();
+            match schema {
+                _ if !met.insert(core::ptr::from_ref(schema)) => {}
+                Self::Record(record) => all.push(record),
+                Self::Enum { variants, .. } => all.extend(*variants),
+                Self::Items(items) => pending.extend([items.key, items.value]),
+                Self::Option { some: inner, .. }
+                | Self::Block { item: inner, .. }
+                | Self::Rows(inner)
+                | Self::Boxed(inner)
+                | Self::Shared(inner)
+                | Self::Cell(inner) => pending.push(inner),
+                Self::Leaf(_) | Self::Dynamic { .. } | Self::OneOf(_) | Self::Any => {}
+            }
+            pending.extend(all[known..].iter().flat_map(|record| record.parts).map(|part| (part.schema)()));
+        }
+        all
+    }
+
     /// Whether equal bytes under the two schemas are sure to be equal values.
     #[inline]
     pub(crate) fn agrees(&self, other: &Self) -> bool {

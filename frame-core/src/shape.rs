@@ -11,6 +11,8 @@ pub trait Shape {
     #[doc(hidden)]
     const IS_CHAR: bool = false;
     #[doc(hidden)]
+    const IS_OPAQUE: bool = false;
+    #[doc(hidden)]
     fn parts(secret: bool) -> Self::Parts;
 }
 
@@ -129,10 +131,10 @@ pub struct Position;
 pub struct Maybe<S>(PhantomData<fn() -> S>);
 
 macro_rules! without_parts {
-    ($([$($generics:tt)*] $shape:ty $(= $is_char:literal)?,)*) => {$(
+    ($([$($generics:tt)*] $shape:ty $(where $flag:ident)?,)*) => {$(
         impl<$($generics)*> Shape for $shape {
             type Parts = NoParts;
-            $(const IS_CHAR: bool = $is_char;)?
+            $(const $flag: bool = true;)?
             fn parts(_: bool) -> NoParts {
                 NoParts
             }
@@ -141,9 +143,9 @@ macro_rules! without_parts {
 }
 
 without_parts! {
-    [] Opaque,
+    [] Opaque where IS_OPAQUE,
     [] Position,
-    [] Char = true,
+    [] Char where IS_CHAR,
     [S] Seq<S>,
     [S] Set<S>,
     [K, V] Map<K, V>,

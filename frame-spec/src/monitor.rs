@@ -14,6 +14,8 @@ impl Machine<'_> {
         let (connected, mut arguments) = (self.methods[method], Vec::new());
         for outcome in passed {
             match *outcome {
+                // No axiom can be judged of what does not even equal itself, such as a NaN.
+                Outcome::Value(Value::Object(sort, index)) if !self.sort(sort).equal(index, index) => return,
                 Outcome::Value(value) => arguments.push(value),
                 Outcome::UnlikeClone(value) => {
                     return self.raise(ViolationKind::Axiom, Some(connected), self.explain(&Fault::UnlikeClone(value)));

@@ -80,7 +80,7 @@ impl<T> Store<T> {
     }
 
     pub fn pool(&self, items: impl IntoIterator<Item = T>) -> Vec<Value> {
-        items.into_iter().map(|item| self.put(item)).collect()
+        items.into_iter().filter(|item| (self.0.equal)(item, item)).map(|item| self.put(item)).collect()
     }
 
     pub fn total(&self, item: Option<T>) -> Outcome {
@@ -96,7 +96,7 @@ impl<T> Store<T> {
         T: Clone,
     {
         let clone = original.clone();
-        if self.0.are_equal(original, &clone) {
+        if (self.0.equal)(original, &clone) || !(self.0.equal)(original, original) {
             Outcome::Value(self.put(clone))
         } else {
             Outcome::UnlikeClone(self.put(clone))
@@ -107,11 +107,6 @@ impl<T> Store<T> {
 impl<T> Values<T> {
     fn at(&self, index: usize) -> Rc<T> {
         Rc::clone(&self.items.borrow()[index])
-    }
-
-    /// Two values that do not even equal themselves, such as NaNs, cannot be told apart.
-    fn are_equal(&self, a: &T, b: &T) -> bool {
-        (self.equal)(a, b) || !((self.equal)(a, a) || (self.equal)(b, b))
     }
 }
 
@@ -126,7 +121,7 @@ pub(crate) trait Sort {
 
 impl<T: Clone + Debug> Sort for Values<T> {
     fn equal(&self, a: usize, b: usize) -> bool {
-        self.are_equal(&self.at(a), &self.at(b))
+        (self.equal)(&self.at(a), &self.at(b))
     }
 
     fn show(&self, index: usize) -> String {
@@ -135,7 +130,7 @@ impl<T: Clone + Debug> Sort for Values<T> {
 
     fn clone_is_equal(&self, index: usize) -> bool {
         let original = self.at(index);
-        self.are_equal(&original, &T::clone(&original))
+        (self.equal)(&original, &T::clone(&original))
     }
 
     fn len(&self) -> usize {

@@ -121,9 +121,15 @@ fn a_fallible_method_may_refuse_only_outside_its_domain() {
 #[test]
 fn the_work_for_a_call_does_not_grow() {
     let mut stack = Framed::make();
-    let calls =
-        (0..500).map(|item| (CALLS.set(0), stack.push(f64::from(item) / 0.0), CALLS.get()).2).collect::<Vec<_>>();
+    let calls = (0..500).map(|item| (CALLS.set(0), stack.push(item), CALLS.get()).2).collect::<Vec<_>>();
     assert!(calls.iter().all(|count| (2..20).contains(count)) && calls[499] == calls[9], "{calls:?}");
+}
+
+#[test]
+fn a_nan_is_no_violation() {
+    let mut stack = Framed::make();
+    [1.0, f64::NAN, 2.0].into_iter().for_each(|item| stack.push(item));
+    assert_eq!(stack.pop(), Some(2.0));
 }
 
 #[refines(Stack[T])]

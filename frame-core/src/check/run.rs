@@ -29,7 +29,7 @@ pub(crate) struct Root {
 impl Root {
     pub const NONE: Self = Self { schema: None, shared: false, omitted: 0, before: 0, after: None };
 
-    fn value(&self, at: usize) -> Option<Value> {
+    pub fn value(&self, at: usize) -> Option<Value> {
         Some(Value {
             schema: self.schema?,
             at,
@@ -60,6 +60,9 @@ impl Default for Run {
         Self { walk, site: &Site::OBSERVER, roots, holding: 0, in_doubt: false, trouble: None, idle: 0, bytes: 0 }
     }
 }
+
+/// How many changes a violation keeps. The rest are only counted.
+const KEPT: usize = 1000;
 
 pub(crate) const TOO_DEEP: &str = "the model is nested too deeply to check: give the long chain a getter that iterates over it, or `#[model(as = AsSeq)]`";
 
@@ -117,7 +120,8 @@ impl Run {
         (self.walk.too_deep, self.in_doubt) = (false, true);
         self.roots[nth].after = Some(self.walk.tape.position());
         self.walk.begin(root.shared, false);
-        let scope = self.scope(nth, root.omitted);
+        let scope =
+            if self.site.is_closed { Some(self.walk.closed_root(root.omitted)) } else { self.scope(nth, root.omitted) };
         walk(&mut self.walk, scope.unwrap_or(Scope::CLOSED));
         if self.walk.too_deep {
             self.give_up(TOO_DEEP);
@@ -145,7 +149,7 @@ impl Run {
             .filter_map(|(index, root)| Some((index, root.value(root.before)?, root.value(root.after?)?)));
         let mut diff = Diff::new(reader, mask, &excused, self.walk.has_holes);
         diff.secrets = secret_objects(reader, pairs.clone().flat_map(|(_, old, new)| [old, new]));
-        let mut findings = Findings::default();
+        let mut findings = Findings::keeping(KEPT);
         for (root, old, new) in pairs {
             let mark = diff.mask().mark();
             if diff.mask().start(site, root, self.holding, 0) {

@@ -124,7 +124,7 @@ impl<'t> Diff<'t> {
         mut old: Value,
         mut new: Value,
         task: &mut Task,
-        findings: Option<&mut Findings>,
+        mut findings: Option<&mut Findings>,
         tasks: &mut Vec<Task>,
     ) -> Option<What> {
         let whole = What::Values(Some(old), Some(new));
@@ -133,6 +133,9 @@ impl<'t> Diff<'t> {
                 return (!self.allows(old, new, task.scope)).then_some(What::Secret);
             }
             let nodes = (self.reader.open(old), self.reader.open(new));
+            if let (Schema::Dynamic { is_opaque: true }, Some(findings)) = (old.schema, &mut findings) {
+                task.trail = findings.extend(task.trail, Segment::Opaque);
+            }
             let is_shared = matches!(nodes, (Node::Shared(_), _) | (_, Node::Shared(_)));
             match nodes {
                 (Node::Leaf(a, x), Node::Leaf(b, y)) => {
@@ -184,7 +187,7 @@ impl<'t> Diff<'t> {
     /// The value of a cell, unless it is left out of this check.
     fn enter(&self, cell: Cell, task: &mut Task) -> Option<Value> {
         if cell.access == Access::SHARED {
-            task.trail = task.trail.in_cell(cell.address, matches!(cell.value.schema, Schema::Dynamic));
+            task.trail = task.trail.in_cell(cell.address, matches!(cell.value.schema, Schema::Dynamic { .. }));
         }
         (cell.access != Access::BUSY && !self.excused.contains(cell.address)).then_some(cell.value)
     }
@@ -204,16 +207,13 @@ impl<'t> Diff<'t> {
     }
 
     fn parts(&mut self, old: Parts, new: Parts, task: &Task, tasks: &mut Vec<Task>) -> Option<What> {
+        let count = old.record.parts.len();
         for ((part, old), (_, new)) in self.reader.parts(old).zip(self.reader.parts(new)) {
             if let Some(scope) =
                 self.mask.part(task.scope, part.name.id, part.groups).filter(|_| !self.reader.identical(old, new))
             {
-                let task = Task::new(
-                    What::Values(Some(old), Some(new)),
-                    scope,
-                    task.trail,
-                    Some(Segment::Name(part.name.text)),
-                );
+                let task =
+                    Task::new(What::Values(Some(old), Some(new)), scope, task.trail, Some(Segment::Part(part, count)));
                 tasks.push(Task { secret: part.secret, ..task });
             }
         }

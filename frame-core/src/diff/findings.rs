@@ -4,12 +4,18 @@ use alloc::vec::Vec;
 
 use crate::mask::Key;
 use crate::read::Value;
+use crate::schema::Part;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Segment {
     /// A watched object other than the receiver.
     Root(&'static str),
+    /// A variant.
     Name(&'static str),
+    /// A part, and how many its record has.
+    Part(&'static Part, #[cfg_attr(not(frame_assert_audit), expect(dead_code))] usize),
+    /// From here on a path cannot follow.
+    Opaque,
     Key(Key),
 }
 
@@ -41,19 +47,21 @@ pub(crate) struct Found {
     pub what: What,
 }
 
-/// How many changes are kept. The rest are only counted.
-const KEPT: usize = 1000;
-
-#[derive(Default)]
 pub(crate) struct Findings {
     pub found: Vec<Found>,
     pub total: usize,
+    kept: usize,
     segments: Vec<(usize, Segment)>,
 }
 
 impl Findings {
+    /// Changes past the first `kept` are only counted.
+    pub fn keeping(kept: usize) -> Self {
+        Self { found: Vec::new(), total: 0, kept, segments: Vec::new() }
+    }
+
     pub fn is_full(&self) -> bool {
-        self.found.len() >= KEPT
+        self.found.len() >= self.kept
     }
 
     pub fn add(&mut self, trail: Trail, what: What) {

@@ -21,6 +21,8 @@ pub use self::body::*;
 pub use self::places::*;
 pub use self::probes::*;
 pub use crate::adapt::{AsSeq, Gather};
+#[cfg(frame_assert_audit)]
+pub use crate::audit;
 pub use crate::check::condition::{Checking, Midway};
 pub use crate::check::phases::{Check, Early, Held, Phase};
 pub use crate::check::raise::raise;
@@ -29,7 +31,7 @@ pub use crate::check::thread::Suspension;
 pub use crate::host::panic_message;
 pub use crate::key::{AnyOne, Every, Integer, Key, Literal, Span, Star, Tuple};
 pub use crate::mask::Scope;
-pub use crate::model::{Adapter, COMPUTED_PART, Model, Own, Via, compute};
+pub use crate::model::{Adapter, COMPUTED_PART, Model, OPAQUE_PART, Own, Via, compute};
 pub use crate::models::slices::Rows;
 pub use crate::report::condition::{Condition, Role, Shown};
 pub use crate::report::cut::shortened;

@@ -1,6 +1,5 @@
 //! Writes the report of a condition that is false.
 
-use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::vec::Vec;
 use core::fmt::{self, Debug};
@@ -8,7 +7,6 @@ use core::fmt::{self, Debug};
 use super::cut::shortened;
 use super::render::SECRET;
 use super::violation::{Violation, ViolationKind, function_name};
-use crate::read::address;
 use crate::schema::{Part, Schema};
 
 /// One condition, as it was written.
@@ -85,33 +83,5 @@ pub(crate) fn violation(
 
 /// Whether a type holds, at any depth, a secret part that passes the test.
 fn has_secret(schema: Option<&'static Schema>, test: &dyn Fn(&Part) -> bool) -> bool {
-    let (mut pending, mut met) = (Vec::from_iter(schema), BTreeSet::new());
-    while let Some(schema) = pending.pop() {
-        let records = match schema {
-            _ if !met.insert(address(schema)) => continue,
-            Schema::Record(record) => core::slice::from_ref(record),
-            Schema::Enum { variants, .. } => variants,
-            Schema::Items(items) => {
-                pending.extend([items.key, items.value]);
-                continue;
-            }
-            Schema::Option { some: inner, .. }
-            | Schema::Block { item: inner, .. }
-            | Schema::Rows(inner)
-            | Schema::Boxed(inner)
-            | Schema::Shared(inner)
-            | Schema::Cell(inner) => {
-                pending.push(inner);
-                continue;
-            }
-            Schema::Leaf(_) | Schema::Dynamic | Schema::OneOf(_) | Schema::Any => continue,
-        };
-        for part in records.iter().flat_map(|record| record.parts) {
-            if part.secret && test(part) {
-                return true;
-            }
-            pending.push((part.schema)());
-        }
-    }
-    false
+    schema.into_iter().flat_map(Schema::records).flat_map(|record| record.parts).any(|part| part.secret && test(part))
 }

@@ -11,6 +11,7 @@ use super::violation::{Change, Violation, ViolationKind, function_name};
 use crate::diff::{Findings, Found, Segment, What};
 use crate::mask::{Key, Mask, Pick, Slot};
 use crate::read::is_set;
+use crate::schema::{Name, Part};
 use crate::site::Site;
 
 /// How many changes a report lists, and in how many bytes at most.
@@ -206,10 +207,15 @@ impl Report<'_> {
         let mut path = String::new();
         for segment in segments {
             match *segment {
-                Segment::Name(name) if path.is_empty() && self.site.roots.contains(&name) => {
+                Segment::Opaque => {}
+                Segment::Part(&Part { name: Name { text: name, .. }, .. }, _)
+                    if path.is_empty() && self.site.roots.contains(&name) =>
+                {
                     path.extend(["self.", name])
                 }
-                Segment::Root(name) | Segment::Name(name) => {
+                Segment::Root(name)
+                | Segment::Name(name)
+                | Segment::Part(&Part { name: Name { text: name, .. }, .. }, _) => {
                     path.extend([if path.is_empty() { "" } else { "." }, name])
                 }
                 Segment::Key(Key::Position(position)) => path.extend(["[", &position.to_string(), "]"]),

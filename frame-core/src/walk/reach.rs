@@ -172,7 +172,8 @@ impl Walk {
     /// the walk cannot see, so the owner counts as one.
     pub fn compute<T: ?Sized>(&mut self, owner: &T, borrows: Borrows) -> Option<Computed> {
         let address = self.approach(owner, Guard::Synchronized);
-        if !self.cell(address, Guard::Synchronized, true, &Schema::Dynamic) || !self.may_descend() {
+        if !self.cell(address, Guard::Synchronized, true, &Schema::Dynamic { is_opaque: false }) || !self.may_descend()
+        {
             return None;
         }
         let computed = Computed { place: self.place, seen: self.seen[1].len() };

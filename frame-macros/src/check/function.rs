@@ -7,7 +7,7 @@ use syn::{FnArg, Type};
 
 use super::hooks::frame::{Pieces, are_frozen, with_probes};
 use super::hooks::user::Scope;
-use super::hooks::{Hooks, conditions};
+use super::hooks::{Hooks, audit, conditions};
 use super::marker::{Kind, Marker};
 use super::plan::roots::{self, Held};
 use super::plan::{Framing, Plan, reach};
@@ -37,14 +37,23 @@ pub fn expand(markers: &[Marker], function: Function) -> TokenStream {
     };
     let (inner_attrs, body) = split_inner_attrs(&body);
     let mut wrapped = function.clone();
-    let mut statements = errors.is_empty().then(|| statements(&plan, &mut wrapped, &body, &mut errors)).flatten();
+    let mut announced = TokenStream::new();
+    let mut statements =
+        errors.is_empty().then(|| statements(&plan, &mut wrapped, &body, &mut announced, &mut errors)).flatten();
+    if !announced.is_empty()
+        && plan.framing.as_ref().is_some_and(|framing| framing.infer.is_some())
+        && !errors.is_empty()
+    {
+        // No frame but `*` would do for it, so none is inferred.
+        (wrapped, statements, errors) = (function.clone(), Some(body.stream()), Errors::default());
+    }
     if !errors.is_empty() {
         // The errors go inside, so that they are configured out with the function.
         let body = body.stream();
         (wrapped, statements) = (function.clone(), Some(quote!(#errors #body)));
     }
-    let Some(statements) = statements else { return function.into_token_stream() };
-    wrapped.body = Some(regroup(&body, quote!(#inner_attrs #statements)));
+    let statements = statements.unwrap_or_else(|| body.stream());
+    wrapped.body = Some(regroup(&body, quote!(#inner_attrs #announced #statements)));
     wrapped.into_token_stream()
 }
 
@@ -75,6 +84,7 @@ fn statements(
     plan: &Plan,
     function: &mut Function,
     body: &proc_macro2::Group,
+    announced: &mut TokenStream,
     errors: &mut Errors,
 ) -> Option<TokenStream> {
     let future = wrap::future::Returned::find(&function.sig, body);
@@ -83,6 +93,7 @@ fn statements(
         output: Some(future.as_ref().map_or_else(|| signature::output(&function.sig), |future| future.output.clone())),
         function: plan.name.clone().unwrap_or_else(|| function.sig.ident.unraw().to_string()),
         owner: if plan.has_owner { code!(__frame::type_name::<Self>) } else { code!(|| __frame::enclosing(|| ())) },
+        span: Some(function.sig.ident.span()),
         gate: plan.gate.clone(),
         is_const: function.sig.constness.is_some(),
         is_async: function.sig.asyncness.is_some() || future.is_some(),
@@ -119,7 +130,10 @@ fn statements(
     }
     if let Some(framing) = &plan.framing {
         let is_safe = !has_word(&function.sig, "unsafe") && !reach::may_be_unsafe(&body.stream());
-        add(frame(&scope, plan, framing, &body.stream(), is_safe, errors), framing.options.check.as_ref());
+        add(frame(&scope, plan, framing, &body.stream(), is_safe, announced, errors), framing.options.check.as_ref());
+        if audit::IS_ON && announced.is_empty() {
+            *announced = audit::announcements(&scope, framing, &body.stream(), &[]);
+        }
     }
     if hooks.before.is_empty() && hooks.after.is_empty() && hooks.midway.is_none() {
         return None;
@@ -153,9 +167,10 @@ fn frame(
     framing: &Framing,
     body: &TokenStream,
     is_safe: bool,
+    announced: &mut TokenStream,
     errors: &mut Errors,
 ) -> Hooks {
-    if let Some(span) = framing.infer {
+    if let (Some(span), false) = (framing.infer, audit::IS_ON && !scope.is_const) {
         return Hooks {
             before: warning(
                 "FrameToInfer",
@@ -170,6 +185,28 @@ fn frame(
     let mut pieces = Pieces::new(scope, framing, &roots, errors);
     if matches!(when, Some(When::Never)) {
         pieces.is_released.fill(true);
+        pieces.is_unread.fill(true);
+    } else if audit::IS_ON && !scope.is_const {
+        for (root, is_unread) in roots.iter().zip(&mut pieces.is_unread) {
+            *is_unread &= framing.infer.is_none() && !(root.name.is_empty() && audit::is_readable(scope));
+        }
+        let routes = roots::routes(&framing.frames, &roots, &mut Errors::default());
+        announced.extend(audit::announcements(
+            scope,
+            framing,
+            body,
+            &routes.iter().map(|route| (route.path, !pieces.is_unread[route.root])).collect::<Vec<_>>(),
+        ));
+        audit::extend(&mut pieces, scope, framing, &roots);
+        let owner = &scope.owner;
+        return pieces.hooks(
+            scope,
+            framing,
+            &roots,
+            &scope.enabled(when, errors),
+            &code!(__FRAME.of(#owner).audited()),
+            plan.model.as_ref(),
+        );
     }
     let receiver = scope.receiver().filter(|_| !pieces.is_released[0]);
     if receiver.is_some_and(|receiver| receiver.hold == Hold::Owned) {

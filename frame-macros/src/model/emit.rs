@@ -282,6 +282,7 @@ impl Subject {
                     let (unnamed, allowed) = (types::member(&Self::through(part, ty), "PART"), self.allowed_facts());
                     code!(#unnamed.named(#name, #allowed))
                 }
+                _ if self.shape_of(part).is_none() => code!(__frame::OPAQUE_PART.named(#name, 0)),
                 _ => code!(__frame::COMPUTED_PART.named(#name, 0)),
             };
             let (origin, offset, groups, overridden_in) =

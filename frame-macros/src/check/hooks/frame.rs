@@ -29,6 +29,10 @@ pub struct Pieces {
     /// For each root, whether a path names it, and whether all of it may change.
     pub is_named: Vec<bool>,
     pub is_released: Vec<bool>,
+    /// For each root, whether it is left alone after the body.
+    pub is_unread: Vec<bool>,
+    /// What comes just before the verdict.
+    pub epilogue: TokenStream,
 }
 
 fn number(index: usize) -> Literal {
@@ -59,6 +63,7 @@ impl Pieces {
                 .collect(),
             ..Self::default()
         };
+        pieces.is_unread.clone_from(&pieces.is_released);
         let view = framing.options.view.as_ref();
         let (mut writer, mut constants, mut checked) =
             (Writer { scope, view, slots: Vec::new(), errors }, Vec::new(), TokenStream::new());
@@ -173,10 +178,10 @@ impl Pieces {
         }
         let (mut snapshots, mut comparisons, mut inspects_result) = (TokenStream::new(), TokenStream::new(), false);
         for (index, root) in roots.iter().enumerate() {
-            let (value, is_released, index) = (self.watched(index, root), self.is_released[index], number(index));
+            let (value, is_unread, index) = (self.watched(index, root), self.is_unread[index], number(index));
             let held = held(root);
             snapshots.extend(code!(root.span => before.snapshot(#index, #value, __frame::Held::#held);));
-            if is_released {
+            if is_unread {
                 continue;
             }
             if root.argument.as_ref().is_some_and(|argument| argument.hold == Hold::Owned) {
@@ -187,7 +192,7 @@ impl Pieces {
                 comparisons.extend(code!(root.span => after.compare(#index, #value);));
             }
         }
-        let Self { site: constant, checked, shared, prelude, early, later, late, .. } = self;
+        let Self { site: constant, epilogue, checked, shared, prelude, early, later, late, .. } = self;
         let is_idle = later.is_empty();
         let (early, later) = (with_probes(&code!(#early #snapshots)), with_probes(&code!(#later #comparisons)));
         let before = code! {
@@ -200,8 +205,9 @@ impl Pieces {
         let is_the_users = !prelude.is_empty() || !is_idle || roots.iter().any(|root| root.argument.is_none());
         let suspension = is_the_users.then(|| code!(let _suspension = __frame::Suspension::new();));
         let after = (!later.is_empty()).then(
-            || code!(if let __frame::Some(mut after) = check.after() { #suspension #prelude #later } check.#finish();),
+            || code!(if let __frame::Some(mut after) = check.after() { #suspension #prelude #later } #epilogue check.#finish();),
         );
+        let before = if after.is_some() { before } else { code!(#before #epilogue) };
         Hooks { before, after: code!(#after), late, inspects_result, has_check: true, midway: None }
     }
 }

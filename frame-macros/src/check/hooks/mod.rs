@@ -1,5 +1,6 @@
 //! The code that runs before and after a body, whatever the shape of the function.
 
+pub mod audit;
 pub mod conditions;
 pub mod frame;
 mod keys;

@@ -19,6 +19,8 @@ pub struct Scope {
     /// The function's name, and a `fn` that gives its type's.
     pub function: String,
     pub owner: TokenStream,
+    /// That of its name.
+    pub span: Option<Span>,
     /// A condition without which nothing is checked.
     pub gate: Option<TokenStream>,
     pub is_const: bool,

@@ -8,7 +8,7 @@ use syn::Path;
 
 use super::marker::{Kind, Marker};
 use crate::syntax::condition::Conditions;
-use crate::syntax::frame::Frame;
+use crate::syntax::frame::{Frame, Step};
 use crate::syntax::function::Function;
 use crate::syntax::options::{Options, When};
 use crate::syntax::signature::{Argument, Hold};
@@ -108,7 +108,10 @@ impl Plan {
         }
         all.default_to(own);
         framing.infer = framing.infer.or(frame.infer);
-        framing.frames.push(frame);
+        // Until it is inferred, anything may change.
+        let anything =
+            frame.infer.map(|span| crate::syntax::frame::Path { steps: vec![Step::EveryPart], text: "*".into(), span });
+        framing.frames.push(Frame { paths: frame.paths.iter().cloned().chain(anything).collect(), ..frame });
         if framing.frames.len() == 65 {
             errors.at(span, "a function can have at most 64 `#[frame]` attributes: join those that share a guard");
         }

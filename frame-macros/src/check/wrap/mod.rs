@@ -230,7 +230,7 @@ impl Wrapper<'_> {
         let (inner, midway) = (&handover.inner, self.midway().filter(|_| !self.scope.is_async));
         // Should a macro with the name of one of std's leave early, the check says so.
         let watchdog = (self.hooks.has_check && !self.scope.is_async)
-            .then(|| code!(let mut check = __frame::EveryExit(check); let check = &mut check.0;));
+            .then(|| code!(let mut check = __frame::EveryExit(check); let mut check = &mut check.0;));
         let run = if is_checked_at_exits {
             // Through a macro, the check names the arguments and not the variables that hide them.
             let returned = if has_word(after, "returned") { code!(returned) } else { code!(_) };
