@@ -3,6 +3,8 @@ pub use frame_assert_core::expansion as __private;
 pub use frame_assert_core::*;
 pub use frame_assert_macros::*;
 pub mod adapt {
+    #[cfg(feature = "serde")]
+    pub use frame_assert_core::BySerde;
     pub use frame_assert_core::{AsMap, AsOrderedMap, AsSeq, AsSet, ByDebug, Identity};
 }
 pub mod shape {

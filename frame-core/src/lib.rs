@@ -48,6 +48,8 @@ pub use adapt::{AsMap, AsOrderedMap, AsSeq, AsSet, ByDebug, Identity};
 pub use check::raise::catch;
 pub use check::raise::on_violation;
 pub use model::{Describer, Model};
+#[cfg(feature = "serde")]
+pub use models::foreign::serialized::BySerde;
 pub use report::violation::{Change, Violation, ViolationKind};
 pub use shape::{Map, Opaque, Seq, Set, Shape};
 pub use snapshot::{Any, Snapshot};

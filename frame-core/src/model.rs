@@ -44,7 +44,8 @@ macro_rules! __facts {
     message = "`{Self}` has no model",
     label = "this needs a model",
     note = "for a type of your own, add `#[derive(Model)]`, or `#[model]` on an impl block of getters",
-    note = "for a field, leave it out with `#[model(skip)]`, or see it through an adapter: `#[model(as = ByDebug)]`, `AsSeq`, `AsSet`, `AsMap`, `Identity`"
+    note = "for a field, leave it out with `#[model(skip)]`, or see it through an adapter: `#[model(as = ByDebug)]`, `AsSeq`, `AsSet`, `AsMap`, `Identity`, `BySerde`",
+    note = "these features of frame-assert give models to the types of the crates of their names: `serde_json`, `indexmap`, `hashbrown`, `smallvec`, `bytes`, `uuid`, `chrono`, `time`, `rust_decimal`, `parking_lot`; `serde` gives `BySerde`"
 )]
 pub trait Model {
     /// What a path may name inside the model: one of the types in the `shape` module.
@@ -292,6 +293,21 @@ pub(crate) trait Element {
     fn value(&self, _: &mut Walk, _: Scope) {}
 }
 
+/// A reference that is recorded as what it points to, with nothing to say that it was one.
+#[cfg(any(feature = "serde", feature = "serde_json"))]
+pub(crate) struct Direct<'a, T>(pub &'a T);
+
+#[cfg(any(feature = "serde", feature = "serde_json"))]
+impl<T: Model> Model for Direct<'_, T> {
+    type Shape = T::Shape;
+    const SCHEMA: &'static Schema = T::SCHEMA;
+    __describe!();
+
+    fn walk(&self, walk: &mut Walk, scope: Scope) {
+        self.0.walk(walk, scope);
+    }
+}
+
 pub(crate) struct Item<T>(pub T);
 
 impl<T: Model> Element for Item<T> {
@@ -376,7 +392,12 @@ macro_rules! step {
 }
 pub(crate) use step;
 
-fn walk_items<E: Element>(walk: &mut Walk, items: &'static Items, scope: Scope, elements: impl IntoIterator<Item = E>) {
+pub(crate) fn walk_items<E: Element>(
+    walk: &mut Walk,
+    items: &'static Items,
+    scope: Scope,
+    elements: impl IntoIterator<Item = E>,
+) {
     let Some(mut progress) = walk.open(items, scope) else { return };
     for element in elements {
         step!(walk, progress, |scope| element.key(walk), element.value(walk, scope));

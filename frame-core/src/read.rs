@@ -75,6 +75,13 @@ pub(crate) struct Entries {
     pub rows: Option<(usize, usize)>,
 }
 
+impl Entries {
+    /// Whether the keys are all there is to it.
+    pub fn is_set(&self) -> bool {
+        self.kind == Kind::Set || (self.kind == Kind::Ordered && self.value.agrees(UNIT))
+    }
+}
+
 /// An element of a sequence has no key; an element of a set is its key.
 #[derive(Clone, Copy)]
 pub(crate) struct Entry {

@@ -127,7 +127,7 @@ pub enum Kind {
     Hashed,
     /// Entries in any order, but those of one key keep theirs.
     Grouped,
-    /// Entries in order.
+    /// Entries in order. Those of a set have the unit for a value.
     Ordered,
 }
 
@@ -234,7 +234,7 @@ impl Schema {
             (Self::Block { item: a, len: m, .. }, Self::Block { item: b, len: n, .. }) => m == n && a.agrees(b),
             (Self::Option { some: a, niche: m }, Self::Option { some: b, niche: n }) => m == n && a.agrees(b),
             (Self::Items(a), Self::Items(b)) => a.kind == b.kind && a.key.agrees(b.key) && a.value.agrees(b.value),
-            (Self::OneOf(_), Self::OneOf(_)) => true,
+            (Self::OneOf(a), Self::OneOf(b)) => a.len() == b.len() && a[0].agrees(b[0]),
             _ => false,
         }
     }

@@ -98,7 +98,7 @@ impl Diff<'_> {
             if let (Kind::Ordered, [Some(from), Some(to)]) = (kind, pair) {
                 kept.push(Kept { key, positions: (from, to) });
             }
-            let shown = |entry: Entry| if kind == Kind::Set { entry.key } else { entry.value };
+            let shown = |entry: Entry| if old.is_set() { entry.key } else { entry.value };
             match (was, is) {
                 (Some(was), Some(is)) if kind == Kind::Set || self.reader.identical(was.value, is.value) => {}
                 _ => suspects.push(Suspect { key: Key::Value(key), what: What::Values(was.map(shown), is.map(shown)) }),
@@ -168,7 +168,16 @@ fn moves(kept: &[Kept], allowed: &[bool]) -> Vec<Suspect> {
     let mut bound: Vec<_> =
         kept.iter().zip(allowed).filter(|(_, allowed)| !**allowed).map(|(entry, _)| *entry).collect();
     bound.sort_unstable_by_key(|entry| entry.positions);
-    let moved = moved(bound.iter().map(|entry| entry.positions.1));
+    // Of two ways to tell it, the one that names the entries that went furthest.
+    let forwards = moved(bound.iter().map(|entry| entry.positions.1));
+    let backwards = moved(bound.iter().rev().map(|entry| !entry.positions.1))
+        .into_iter()
+        .map(|index| bound.len() - 1 - index)
+        .collect();
+    let distance = |moved: &Vec<usize>| {
+        moved.iter().map(|&index| bound[index].positions.0.abs_diff(bound[index].positions.1)).sum::<usize>()
+    };
+    let moved = core::cmp::max_by_key(backwards, forwards, distance);
     let suspect =
         |entry: Kept| Suspect { key: Key::Value(entry.key), what: What::Moved(entry.positions.0, entry.positions.1) };
     moved.into_iter().map(|index| suspect(bound[index])).collect()

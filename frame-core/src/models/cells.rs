@@ -14,25 +14,35 @@ use crate::walk::reach::Guard;
 macro_rules! cells {
     ($($(#[$cfg:meta])* $($name:ident)::+ [$($bound:tt)*] $guard:ident: |$cell:ident| $read:expr;)*) => {$(
         $(#[$cfg])*
-        impl<A: Adapter<T>, T: $($bound)*> Adapter<$($name)::+<T>> for $($name)::+<A> {
-            type Shape = A::Shape;
-            const SCHEMA: &'static Schema = &Schema::Cell(A::SCHEMA);
+        const _: () = {
+            use $crate::{mask::Scope, model::{Adapter, Model, Own, models}, models::cells::holding, schema::Schema, walk::{Walk, reach::Guard}};
 
-            fn walk($cell: &$($name)::+<T>, walk: &mut Walk, scope: Scope) {
-                let address = walk.approach($cell, Guard::$guard);
-                let value = $read;
-                if let (true, Some(value)) = (walk.cell(address, Guard::$guard, value.is_some(), A::SCHEMA), value) {
-                    holding::<A, T>(value, walk, scope);
+            impl<A: Adapter<T>, T: $($bound)*> Adapter<$($name)::+<T>> for $($name)::+<A> {
+                type Shape = A::Shape;
+                const SCHEMA: &'static Schema = &Schema::Cell(A::SCHEMA);
+
+                fn walk($cell: &$($name)::+<T>, walk: &mut Walk, scope: Scope) {
+                    let address = walk.approach($cell, Guard::$guard);
+                    let value = $read;
+                    if let (true, Some(value)) = (walk.cell(address, Guard::$guard, value.is_some(), A::SCHEMA), value) {
+                        holding::<A, T>(value, walk, scope);
+                    }
                 }
             }
-        }
-        models!($(#[$cfg])* [T: Model + $($bound)*] $($name)::+<T> => $($name)::+<Own>;);
+            models!([T: Model + $($bound)*] $($name)::+<T> => $($name)::+<Own>;);
+        };
     )*};
 }
+#[cfg(feature = "parking_lot")]
+pub(super) use cells;
 
 /// Walks what a guard protects. If the user's code panics meanwhile, no lock is poisoned.
 #[inline]
-fn holding<A: Adapter<T>, T: ?Sized>(guard: impl core::ops::Deref<Target = T>, walk: &mut Walk, scope: Scope) {
+pub(super) fn holding<A: Adapter<T>, T: ?Sized>(
+    guard: impl core::ops::Deref<Target = T>,
+    walk: &mut Walk,
+    scope: Scope,
+) {
     #[cfg(feature = "std")]
     if const { A::FACTS & crate::schema::PLAIN == 0 } {
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| A::walk(&guard, walk, scope)));

@@ -4,25 +4,32 @@ use alloc::collections::{BTreeMap, BTreeSet, BinaryHeap, LinkedList, VecDeque};
 #[cfg(feature = "std")]
 use std::collections::{HashMap, HashSet};
 
-use crate::mask::Scope;
-use crate::model::{Adapter, Model, Own, models, step};
-use crate::schema::{ALL_FACTS, Items, Kind, Schema, UNIT};
-use crate::shape::{Map, Seq, Set};
-use crate::walk::Walk;
-
 /// Implements the adapter of a collection, and its model.
 macro_rules! collection {
-    (seq $name:ident) => {
+    ($form:ident $($rest:tt)*) => {
+        const _: () = {
+            #[allow(unused_imports)]
+            use $crate::{
+                mask::Scope,
+                model::{Adapter, Model, Own, models, step},
+                schema::{ALL_FACTS, Items, Kind, Schema, UNIT},
+                shape::{Map, Seq, Set},
+                walk::Walk,
+            };
+            collection!(@ $form $($rest)*);
+        };
+    };
+    (@ seq $name:ident) => {
         collection!([A: Adapter<T>, T] $name<T> => $name<A>, Seq<A::Shape>, Seq, UNIT, A::SCHEMA, [[A as Adapter<T>]],
             |item, walk, scope| (), A::walk(item, walk, scope));
         models!([T: Model] $name<T> => $name<Own>;);
     };
-    (set $name:ident $($hasher:ident)?) => {
-        collection!([A: Adapter<T>, T, $($hasher)?] $name<T, $($hasher)?> => $name<A>, Set<A::Shape>, Set, A::SCHEMA, UNIT,
+    (@ set $name:ident $kind:ident $($hasher:ident)?) => {
+        collection!([A: Adapter<T>, T, $($hasher)?] $name<T, $($hasher)?> => $name<A>, Set<A::Shape>, $kind, A::SCHEMA, UNIT,
             [[A as Adapter<T>]], |item, walk, _scope| A::walk(item, walk, Scope::CLOSED), ());
         models!([T: Model, $($hasher)?] $name<T, $($hasher)?> => $name<Own>;);
     };
-    (map $name:ident $kind:ident $($hasher:ident)?) => {
+    (@ map $name:ident $kind:ident $($hasher:ident)?) => {
         collection!([A: Adapter<K>, B: Adapter<V>, K, V, $($hasher)?] $name<K, V, $($hasher)?> => $name<A, B>,
             Map<A::Shape, B::Shape>, $kind, A::SCHEMA, B::SCHEMA, [[A as Adapter<K>] [B as Adapter<V>]],
             |(key, value), walk, scope| A::walk(key, walk, Scope::CLOSED), B::walk(value, walk, scope));
@@ -46,13 +53,15 @@ macro_rules! collection {
         }
     };
 }
+#[cfg(any(feature = "indexmap", feature = "hashbrown"))]
+pub(super) use collection;
 
 collection!(seq VecDeque);
 collection!(seq LinkedList);
-collection!(set BTreeSet);
-collection!(set BinaryHeap);
+collection!(set BTreeSet Set);
+collection!(set BinaryHeap Set);
 collection!(map BTreeMap Hashed);
 #[cfg(feature = "std")]
-collection!(set HashSet S);
+collection!(set HashSet Set S);
 #[cfg(feature = "std")]
 collection!(map HashMap Hashed S);

@@ -32,9 +32,9 @@ pub(crate) fn array<const N: usize>(bytes: &[u8]) -> [u8; N] {
 
 /// Implements `Model` for plain types with no parts.
 macro_rules! leaves {
-    ($($ty:ty $(where $t:ident)?, $shape:ty, $schema:expr, $(dense $dense:expr,)? $(text $bytes:ident,)?
+    ($($ty:ty $(where [$($generics:tt)*])?, $shape:ty, $schema:expr, $(dense $dense:expr,)? $(text $bytes:ident,)?
         |$value:pat_param, $walk:pat_param| $body:expr;)*) => {$(
-        impl<$($t: ?Sized)?> Model for $ty {
+        impl<$($($generics)*)?> Model for $ty {
             type Shape = $shape;
             const SCHEMA: &'static Schema = $schema;
             // SAFETY: each type that says so below is a number, or has no bytes.
@@ -57,6 +57,9 @@ macro_rules! leaves {
     )*};
 }
 
+#[cfg(any(feature = "uuid", feature = "chrono", feature = "time", feature = "rust_decimal"))]
+pub(super) use leaves;
+
 macro_rules! numbers {
     ($order:ident: $($ty:ident $bits:ident),*) => {leaves! {$(
         $ty, Scalar<$ty>, &Schema::Leaf(Leaf {
@@ -75,6 +78,9 @@ numbers!(Signed: i8 u8, i16 u16, i32 u32, i64 u64, i128 u128, isize usize);
 
 /// Text that is shown as it is, but for control characters.
 pub(crate) const TEXT: &Schema = &Schema::Leaf(leaf("text", None, show_text));
+
+/// A key that a report writes as the name of a field.
+pub(crate) const FIELD: &Schema = &Schema::Leaf(leaf("field", None, show_text));
 
 /// The address of an object.
 pub(crate) const ADDRESS: &Schema = &Schema::Leaf(Leaf {
@@ -141,7 +147,7 @@ leaves! {
         dense false, |value, walk| walk.tape.u64(value.to_bits());
 
     (), Scalar<()>, UNIT, dense false, |(), _| ();
-    PhantomData<T> where T, Opaque, &Schema::Leaf(leaf("PhantomData", Some(0), |_, out| out.push_str("PhantomData"))),
+    PhantomData<T> where [T: ?Sized], Opaque, &Schema::Leaf(leaf("PhantomData", Some(0), |_, out| out.push_str("PhantomData"))),
         dense false, |_, _| ();
     PhantomPinned, Opaque, &Schema::Leaf(leaf("PhantomPinned", Some(0), |_, out| debug(PhantomPinned, out))),
         dense false, |_, _| ();

@@ -5,6 +5,7 @@
 
 mod cells;
 mod collections;
+pub(crate) mod foreign;
 pub(crate) mod leaves;
 mod pointers;
 mod records;

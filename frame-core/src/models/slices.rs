@@ -186,7 +186,7 @@ impl<A: Adapter<T>, T> Adapter<[T]> for [A] {
 
 impl<A: Adapter<T>, T> Adapter<Vec<T>> for Vec<A> {
     type Shape = Seq<A::Shape>;
-    const SCHEMA: &'static Schema = <[A]>::SCHEMA;
+    const SCHEMA: &'static Schema = <[A] as Adapter<[T]>>::SCHEMA;
     __facts!(ALL_FACTS; [A as Adapter<T>]);
 
     #[inline]
@@ -257,7 +257,7 @@ pub struct Rows<A: ?Sized>(PhantomData<fn(&A)>);
 
 impl<A: Flat<T> + ?Sized, T: ?Sized> Adapter<T> for Rows<A> {
     type Shape = Seq<Seq<<A::Each as Adapter<A::Item>>::Shape>>;
-    const SCHEMA: &'static Schema = &Schema::Rows(<[A::Each]>::SCHEMA);
+    const SCHEMA: &'static Schema = &Schema::Rows(<[A::Each] as Adapter<[A::Item]>>::SCHEMA);
     __facts!(ALL_FACTS; [A::Each as Adapter<A::Item>]);
 
     /// With no length given, there is one row.

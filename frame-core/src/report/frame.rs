@@ -10,6 +10,7 @@ use super::render::{Renderer, SECRET};
 use super::violation::{Change, Violation, ViolationKind, function_name};
 use crate::diff::{Findings, Found, Segment, What};
 use crate::mask::{Key, Mask, Pick, Slot};
+use crate::models::leaves::FIELD;
 use crate::read::is_set;
 use crate::schema::{Name, Part};
 use crate::site::Site;
@@ -219,6 +220,9 @@ impl Report<'_> {
                     path.extend([if path.is_empty() { "" } else { "." }, name])
                 }
                 Segment::Key(Key::Position(position)) => path.extend(["[", &position.to_string(), "]"]),
+                Segment::Key(Key::Value(key)) if self.renderer.reader.peel(key).schema.agrees(FIELD) => {
+                    path.extend([".", &self.renderer.value(key)])
+                }
                 Segment::Key(Key::Value(key)) => path.extend(["[", &self.renderer.value(key), "]"]),
             }
         }

@@ -117,7 +117,7 @@ impl Renderer<'_> {
     }
 
     fn items(&self, entries: Entries, mask: &mut Mask, scope: Scope, pieces: &mut Vec<Piece>) {
-        let (kind, mut reader) = (entries.kind, self.reader);
+        let (kind, is_set, mut reader) = (entries.kind, entries.is_set(), self.reader);
         let (open, close) = if kind == Kind::Seq { ("[", "]") } else { ("{", "}") };
         let is_ordered = matches!(kind, Kind::Seq | Kind::Ordered);
         let mut entries: Vec<_> =
@@ -138,7 +138,7 @@ impl Renderer<'_> {
             pieces.extend((position > 0).then_some(Piece::Text(", ")));
             match kind {
                 Kind::Seq => pieces.push(Piece::Value(entry.value, scope)),
-                Kind::Set => pieces.push(Piece::Value(entry.key, scope.and(Some(Scope::CLOSED)))),
+                _ if is_set => pieces.push(Piece::Value(entry.key, scope.and(Some(Scope::CLOSED)))),
                 _ => pieces.extend([
                     Piece::Value(entry.key, Some(Scope::CLOSED)),
                     Piece::Text(": "),

@@ -168,7 +168,7 @@ impl Walk {
     }
 
     #[cold]
-    fn give_up(&mut self) {
+    pub(crate) fn give_up(&mut self) {
         (self.too_deep, self.dirty, self.tape.differs) = (true, true, true);
     }
 
