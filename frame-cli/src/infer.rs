@@ -33,7 +33,12 @@ pub fn report(run: &Run, write: bool) -> Result<ExitCode> {
             let (count, name, line) =
                 (functions.iter().map(|function| function.calls).sum(), &functions[0].name, place.line);
             if count == 0 {
-                writeln!(out, "{file}:{line}: `{name}` is left as it is: no test checked it")?;
+                let why = if functions[0].is_refused {
+                    "it cannot be checked, so split it, or write `#[frame(*)]`"
+                } else {
+                    "no test checked it"
+                };
+                writeln!(out, "{file}:{line}: `{name}` is left as it is: {why}")?;
                 continue;
             }
             let attribute = &functions[0].attribute;

@@ -64,6 +64,8 @@ pub struct Function {
     pub place: Place,
     /// Whether the compiler has checked it.
     pub is_proved: bool,
+    /// Whether it is of a shape that cannot be checked.
+    pub is_refused: bool,
     pub paths: BTreeMap<usize, Path>,
     /// For `#[frame(_)]`: where the `_` is, and the path of the crate.
     pub blank: Option<(Place, String)>,
@@ -95,6 +97,7 @@ impl Functions {
                 (function.name, function.place, function.is_proved) = (name.into(), place, !proved.is_empty())
             }
             ["infer", krate] => function.blank = Some((place, krate.into())),
+            ["refused"] => function.is_refused = true,
             ["attribute"] => function.attribute = place,
             ["path", index, wildcards, text] => {
                 _ = function

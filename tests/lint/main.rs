@@ -73,7 +73,7 @@ impl<'text, Item> Store<'text, Item> {
     fn add(&mut self, name: &'text str, mut id: u8, _unused: String, _: String, item: Item) -> Option<u8> {
         id = id.checked_add(1)?;
         drop(item);
-        self.names.insert(name, id)
+        self.names.insert(name, id).or(Some(id))
     }
 
     #[frame(hits, view = internal, check = if self.count < 9)]
@@ -152,7 +152,7 @@ const fn second(point: &Point) -> u8 {
 fn checked_code_runs() {
     let mut store = Store::new(State::Busy { job: Kind::Plain }).with(2);
     store.idle();
-    assert_eq!((store.add("ann", 1, String::new(), String::new(), ()), store.touch()), (None, Some(0)));
+    assert_eq!((store.add("ann", 1, String::new(), String::new(), ()), store.touch()), (Some(2), Some(0)));
     assert_eq!((*store.count_mut(), *store.first(), second(&Point::default())), (1, 0, 0));
     drop(later(&mut Point::default(), String::new()));
     let mut getters = Getters(vec![1]);

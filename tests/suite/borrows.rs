@@ -22,6 +22,11 @@ struct Subject {
     boxed: Option<Box<Node>>,
 }
 
+struct Entry<'a> {
+    key: u8,
+    owner: &'a mut Subject,
+}
+
 fn subject() -> Subject {
     Subject {
         a: 0,
@@ -70,6 +75,7 @@ borrows! {
     #[frame(a)] coerced [(&mut self, fault: u8) -> &mut [Node]] { self.b = fault; &mut self.nodes } => |s, fault| s.coerced(fault).len() == 1;
     #[frame(a)] unsizing [(&mut self, fault: u8) -> &mut dyn Display] { self.b = fault; &mut self.a } => |s, fault| s.unsizing(fault).to_string() == "0";
     #[frame(a)] two [(&mut self, fault: u8) -> (&mut u8, usize, &mut str)] { self.b = fault; (&mut self.a, 1, &mut self.nodes[0].name) } => |s, fault| s.two(fault).1 == 1;
+    #[frame(a)] in_a_struct [(&mut self, fault: u8) -> Entry<'_>] { self.b = fault; Entry { key: self.a, owner: self } } => |s, fault| { let entry = s.in_a_struct(fault); entry.key == entry.owner.a };
     #[frame(a)] all_of_them [(&mut self, fault: u8) -> std::slice::IterMut<'_, Node>] { self.b = fault; self.nodes.iter_mut() } => |s, fault| s.all_of_them(fault).len() == 1;
 }
 

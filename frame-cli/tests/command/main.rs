@@ -96,7 +96,9 @@ fn infer_writes_the_tightest_frames_and_nothing_else() {
     let printed = project
         .frame("infer")
         .expect(0, "src/lib.rs:30: `Hotel::book`, from 3 calls: #[frame(rooms[room] if result.is_ok())]");
-    printed.expect(0, "`never_called` is left as it is");
+    printed
+        .expect(0, "`never_called` is left as it is: no test")
+        .expect(0, "`uncheckable` is left as it is: it cannot be checked");
     assert_eq!(project.read("src/lib.rs"), as_saved_on_windows(BLANK));
     project.frame("audit --deny").expect(1, "to be inferred").expect(1, "the tests support `#[observer]`");
 

@@ -14,7 +14,7 @@ use crate::check::run::Run;
 use crate::diff::{Diff, Findings, Segment, What};
 use crate::mask::{Key, Keys, Mask, Scope};
 use crate::read::{Node, Reader, Value, rank_signed};
-use crate::schema::{Kind, Order};
+use crate::schema::{Kind, Order, Schema};
 
 pub(super) fn all(run: &Run, candidates: &[(&'static str, Value)]) -> BTreeSet<String> {
     let (reader, mut changes) = (run.walk.reader(), BTreeSet::new());
@@ -100,8 +100,11 @@ impl Describer<'_> {
 
     fn at_position(&self, position: usize) -> Vec<String> {
         let reader = self.diff.reader();
-        let is_at = |value: Value| match reader.open(value) {
-            Node::Leaf(leaf, _) if leaf.name.text.starts_with(['u', 'i']) => {
+        let is_at = |value: Value| match reader.open(reader.peel(value)) {
+            Node::Leaf(leaf, _)
+                if !matches!(reader.open(value), Node::Shared(inner) if matches!(inner.schema, Schema::OneOf(_) | Schema::Shared(_) | Schema::Cell(_)))
+                    && leaf.name.text.starts_with(['u', 'i']) =>
+            {
                 let position = position as u128;
                 reader.rank(value)
                     == Some(if leaf.order == Order::Signed { rank_signed(0) + position } else { position })

@@ -16,11 +16,12 @@ use core::ffi::c_int;
 use crate::check::phases::{Check, Phase};
 use crate::host::Global;
 use crate::mask::Scope;
-use crate::model::Model;
+use crate::model::{Model, Via};
 use crate::read::Value;
 use crate::report::violation::function_name;
 use crate::schema::Schema;
 use crate::site::Site;
+use crate::unbounded::Unbounded;
 
 /// The most facts that are kept of one function. Past that, a change is noted by its first part.
 const FACTS: usize = 400;
@@ -126,6 +127,33 @@ impl Audit {
                 *known.entry(fact).or_default() += 1;
             }
         });
+    }
+}
+
+/// A parameter, which is seen as a value with no bound if it has no model.
+pub struct Candidate<'a, T: ?Sized>(pub &'a T);
+
+pub trait IfModelled {
+    type Model: Model;
+    fn model(&self) -> Self::Model;
+}
+
+impl<'a, T: Model + ?Sized> IfModelled for Candidate<'a, T> {
+    type Model = &'a T;
+    fn model(&self) -> &'a T {
+        self.0
+    }
+}
+
+pub trait IfUnmodelled {
+    type Model: Model;
+    fn model(&self) -> Self::Model;
+}
+
+impl<'a, T: ?Sized> IfUnmodelled for &Candidate<'a, T> {
+    type Model = Via<&'static Unbounded, &'a T>;
+    fn model(&self) -> Self::Model {
+        Via::new(self.0)
     }
 }
 

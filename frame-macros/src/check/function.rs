@@ -45,6 +45,7 @@ pub fn expand(markers: &[Marker], function: Function) -> TokenStream {
         && !errors.is_empty()
     {
         // No frame but `*` would do for it, so none is inferred.
+        announced = audit::refusal(&announced);
         (wrapped, statements, errors) = (function.clone(), Some(body.stream()), Errors::default());
     }
     if !errors.is_empty() {

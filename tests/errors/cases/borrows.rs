@@ -71,7 +71,8 @@ impl Cache {
 
     #[frame(map)]
     fn variable(&mut self) -> Option<&mut u8> {
-        let value = self.map.get_mut(&0)?;
+        let value;
+        value = self.map.get_mut(&0)?;
         Some(value)
     }
 
@@ -98,6 +99,11 @@ impl Cache {
     #[observer]
     fn own_deref(&mut self) -> &mut u8 {
         &mut self.counting.value
+    }
+
+    #[observer]
+    fn aliased(&mut self, pointer: *mut u8) -> &mut u8 {
+        unsafe { &mut *pointer }
     }
 
     #[observer]

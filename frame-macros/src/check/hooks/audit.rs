@@ -77,6 +77,13 @@ pub fn announcements(scope: &Scope, framing: &Framing, body: &TokenStream, route
     code
 }
 
+/// Says of a function that is announced already that it cannot be checked.
+pub fn refusal(announced: &TokenStream) -> TokenStream {
+    crate::tokens::rewrite(announced.clone(), &mut |around| {
+        (around.token().to_string() == "\"attribute\"").then(|| (1, code!("refused")))
+    })
+}
+
 /// Has a check gather what the command needs.
 pub fn extend(pieces: &mut Pieces, scope: &Scope, framing: &Framing, roots: &[Root]) {
     let probed = |value: TokenStream| code!((&__frame::Probe(#value)).or_nothing());
@@ -87,7 +94,8 @@ pub fn extend(pieces: &mut Pieces, scope: &Scope, framing: &Framing, roots: &[Ro
     }
     for argument in scope.arguments.iter().filter(|argument| !argument.is_receiver() && argument.hold != Hold::Unique) {
         let (name, written) = (&argument.name, argument.name.to_string());
-        let value = probed(code!(&#name));
+        let lend = (argument.hold != Hold::Shared || argument.ty.is_none()).then(|| code!(&));
+        let value = code!(&{ use __frame::audit::{IfModelled as _, IfUnmodelled as _}; (&__frame::audit::Candidate(#lend #name)).model() });
         pieces.early.extend(code!(audit.candidate(&mut before, #written, #value);));
     }
     let is_whole = |output: &syn::Type| lifetimes(output).is_empty() && !has_word(output, "impl");

@@ -124,8 +124,9 @@ impl<'a> Exits<'a> {
         }
     }
 
-    pub fn rewrite_body(&mut self, body: &mut Block) {
+    pub fn rewrite_body(&mut self, body: &mut Block, is_unsafe: bool) {
         if let Some(borrows) = &mut self.borrows {
+            borrows.is_unsafe = is_unsafe;
             borrows.follow(body);
             self.is_checked_at_exits = borrows.is_exclusive();
         }

@@ -209,7 +209,7 @@ impl Wrapper<'_> {
     ) -> TokenStream {
         let (after, output) = (&self.hooks.after, nameable(&self.output));
         let mut exits = Exits::of_function(self.scope, &self.hooks, &self.output, locked, errors);
-        exits.rewrite_body(&mut body);
+        exits.rewrite_body(&mut body, has_word(&function.sig, "unsafe") || has_word(self.body, "unsafe"));
         let (is_checked_at_exits, body) = (
             exits.is_checked_at_exits,
             Group::new(proc_macro2::Delimiter::Brace, body.stmts.iter().map(ToTokens::to_token_stream).collect()),

@@ -27,6 +27,8 @@ pub struct Borrows<'a> {
     locked: &'a [&'a Argument],
     /// The variables of the body that may hold an exclusive borrow of one of those.
     holders: Vec<Ident>,
+    /// Whether a borrow may come from a raw pointer, where the compiler would not see the check alias it.
+    pub is_unsafe: bool,
 }
 
 /// An exit that only picks a place.
@@ -53,13 +55,13 @@ fn constructor(expr: &Expr) -> Option<(&syn::ExprCall, String)> {
 
 impl<'a> Borrows<'a> {
     pub fn new(output: &'a Type, locked: &'a [&'a Argument]) -> Self {
-        Self { output, locked, holders: Vec::new() }
+        Self { output, locked, holders: Vec::new(), is_unsafe: false }
     }
 
     /// Whether the type of the result shows that it is an exclusive borrow.
     pub fn is_exclusive(&self) -> bool {
         let is_exclusive = |word: &str| {
-            word == "mut" || word.ends_with("Mut") && word != "FnMut" || ["Drain", "Entry"].contains(&word)
+            word == "mut" || word.ends_with("Mut") && word != "FnMut" || word == "Drain" || word.ends_with("Entry")
         };
         !self.locked.is_empty() && any(self.output, |around| is_exclusive(&around.token().to_string()))
     }
@@ -76,7 +78,11 @@ impl<'a> Borrows<'a> {
     }
 
     fn mentions_holder(&self, tokens: impl ToTokens) -> bool {
+        let is_exclusive = |word: &str| word == "mut" || word.ends_with("_mut");
         self.holders.iter().any(|name| mention(&tokens, &name.to_string()).is_some())
+            || (self.is_unsafe
+                && self.is_exclusive()
+                && any(&tokens, |around| is_exclusive(&around.token().to_string())))
     }
 
     fn mentions_locked(&self, tokens: impl ToTokens) -> bool {
@@ -110,6 +116,7 @@ impl<'a> Borrows<'a> {
                 .iter()
                 .any(|argument| matches!(argument, Expr::Reference(_)) && self.borrows_exclusively(argument)),
             Expr::Call(call) => call.args.iter().any(|argument| self.borrows_exclusively(argument)),
+            Expr::Struct(literal) => literal.fields.iter().any(|field| self.borrows_exclusively(&field.expr)),
             Expr::Tuple(tuple) => tuple.elems.iter().any(|element| self.borrows_exclusively(element)),
             _ => false,
         }
@@ -119,10 +126,14 @@ impl<'a> Borrows<'a> {
     pub fn holds(&self, value: &Expr) -> bool {
         let is_failure =
             constructor(value).is_some_and(|(_, name)| name == "Err") || matches!(value, Expr::Verbatim(_));
+        let has_variable =
+            any(value, |around| around.variable().is_some_and(|name| name.to_string().starts_with(char::is_lowercase)));
         let is_holder = matches!(value, Expr::Path(_)) && self.mentions_holder(value);
         self.borrows_exclusively(value)
             || is_holder
-            || (self.is_exclusive() && !is_failure && (self.mentions_locked(value) || self.mentions_holder(value)))
+            || (self.is_exclusive()
+                && !is_failure
+                && (self.mentions_locked(value) || self.mentions_holder(value) || has_variable))
     }
 
     fn root(&self, expr: &Expr) -> Option<&Argument> {
@@ -135,7 +146,7 @@ impl<'a> Borrows<'a> {
 
     pub fn pick(&self, value: &Expr) -> Option<Picked> {
         let mut picked = Picked { is_success: constructor(value).map(|(_, name)| name != "Err"), ..Picked::default() };
-        let place = self.result(value, &mut picked).filter(|_| self.is_exclusive())?;
+        let place = self.result(value, &mut picked).filter(|_| self.is_exclusive() && self.mentions_locked(value))?;
         let proofs = &picked.proofs;
         picked.place =
             code!(use __frame::NotAnAccessorOfStd as _; const { if false { #(let _ = &#proofs;)* } }; #place);
@@ -157,6 +168,13 @@ impl<'a> Borrows<'a> {
                     tuple.elems.iter().map(|element| self.result(element, picked)).collect::<Option<Vec<_>>>()?;
                 return Some(code!((#(#elements,)*)));
             }
+            Expr::Struct(syn::ExprStruct { path, fields, rest: None, .. }) => {
+                let values = fields.iter().map(|field| self.result(&field.expr, picked)).collect::<Option<Vec<_>>>()?;
+                let members = fields.iter().map(|field| &field.member);
+                return Some(code!(#path { #(#members: #values),* }));
+            }
+            // What is read out of a field is a copy.
+            Expr::Field(_) => return Some(picked.hoist(value).into_token_stream()),
             Expr::Reference(reference) if reference.mutability.is_some() => {
                 let (place, proof) = self.place(&reference.expr, picked)?;
                 picked.proofs.push(proof);
