@@ -123,7 +123,7 @@ fn of_jobs(len: u32) {
 
 fn of_numbers(len: u32) {
     let (mut unbounded, mut theirs) =
-        (Unbounded(Vec::from_iter((0..len).map(Some))), Vec::from_iter((0..len).map(Some)));
+        (Unbounded((0..len).map(Some).collect::<Vec<_>>()), (0..len).map(Some).collect::<Vec<_>>());
     row(
         "`unbounded(T)`, with `T` a `u32`",
         len,
@@ -138,6 +138,7 @@ fn of_numbers(len: u32) {
 
     let map = || (0..len).map(|key| (key, key)).collect::<HashMap<_, _>>();
     let (mut ours, mut theirs) = (map(), map());
+    #[expect(clippy::drain_collect, reason = "the new map has a new order")]
     let rehash = |map: &mut HashMap<u32, u32>| *map = map.drain().collect();
     row(
         "A map that is rehashed",

@@ -55,6 +55,7 @@ fn event(number: usize) -> Event {
     [Event::Idle, Event::Moved { x: 1, y: 2 }, Event::Said(format!("event {number}"))][number % 3].clone()
 }
 
+#[expect(clippy::unnecessary_wraps, reason = "it maps a place to a place")]
 fn other(place: Option<Player>) -> Option<Player> {
     Some(if place == Some(Player::Black) { Player::White } else { Player::Black })
 }

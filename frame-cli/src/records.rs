@@ -94,7 +94,7 @@ impl Functions {
         let function = self.0.entry(fields[0].to_owned()).or_default();
         match fields[1..] {
             ["function", name, proved] => {
-                (function.name, function.place, function.is_proved) = (name.into(), place, !proved.is_empty())
+                (function.name, function.place, function.is_proved) = (name.into(), place, !proved.is_empty());
             }
             ["infer", krate] => function.blank = Some((place, krate.into())),
             ["refused"] => function.is_refused = true,
@@ -102,7 +102,7 @@ impl Functions {
             ["path", index, wildcards, text] => {
                 _ = function
                     .paths
-                    .insert(number(index), Path { text: text.into(), place, wildcards: number(wildcards) })
+                    .insert(number(index), Path { text: text.into(), place, wildcards: number(wildcards) });
             }
             _ => {}
         }
@@ -115,7 +115,7 @@ impl Functions {
         match *fact {
             ["call"] => function.calls += count.parse::<u64>().unwrap_or(0),
             ["name", name, ref roots @ ..] => {
-                (function.name, function.roots) = (name.into(), roots.iter().map(|&root| root.into()).collect())
+                (function.name, function.roots) = (name.into(), roots.iter().map(|&root| root.into()).collect());
             }
             ["failure", test] => function.failure = Some(test.into()),
             ["blind", what] => _ = function.blind.insert(what.into()),

@@ -47,7 +47,9 @@ pub fn tests(arguments: &[String]) -> Result<Run> {
     let mut arguments = arguments.to_vec();
     let (manifest, target) = (take(&mut arguments, "--manifest-path"), take(&mut arguments, "--target-dir"));
     let mut metadata = MetadataCommand::new();
-    manifest.iter().for_each(|manifest| _ = metadata.manifest_path(manifest));
+    if let Some(manifest) = &manifest {
+        _ = metadata.manifest_path(manifest);
+    }
     let metadata = metadata.no_deps().exec().map_err(|error| match error {
         cargo_metadata::Error::CargoMetadata { stderr } => {
             anyhow::anyhow!("{}", stderr.trim().trim_start_matches("error: "))
@@ -75,11 +77,11 @@ pub fn tests(arguments: &[String]) -> Result<Run> {
         let line = line?;
         match serde_json::from_slice(&line).ok().filter(|_| !is_built) {
             Some(Message::CompilerMessage(message)) if message.message.level == DiagnosticLevel::Warning => {
-                warnings.push(message)
+                warnings.push(message);
             }
             Some(Message::CompilerMessage(message)) => eprint!("{}", message.message.rendered.unwrap_or_default()),
             Some(Message::CompilerArtifact(artifact)) if artifact.profile.test => {
-                _ = tested.insert(artifact.package_id)
+                _ = tested.insert(artifact.package_id);
             }
             Some(Message::BuildFinished(build)) => is_built = build.success,
             Some(_) => {}

@@ -139,10 +139,10 @@ pub fn spell(mut text: String, mut path: &[Piece], roots: &[&str]) -> String {
         match piece {
             Piece::Root(name) => text.push_str(name),
             Piece::Part(name) if text.is_empty() && (name == "*" || roots.contains(&&**name)) => {
-                text.extend(["self.", name])
+                text.extend(["self.", name]);
             }
             Piece::Part(name) => {
-                text.extend([if text.is_empty() { "" } else { "." }, if is_keyword(name) { "r#" } else { "" }, name])
+                text.extend([if text.is_empty() { "" } else { "." }, if is_keyword(name) { "r#" } else { "" }, name]);
             }
             Piece::Keys(keys, is_position) => {
                 let mut point = keys.clone();
@@ -153,7 +153,7 @@ pub fn spell(mut text: String, mut path: &[Piece], roots: &[&str]) -> String {
                     if !is_coordinate(next) {
                         break;
                     }
-                    (path, _) = (rest, point.push(next[0].clone()));
+                    (path, ()) = (rest, point.push(next[0].clone()));
                 }
                 let (open, close) = if point.len() > keys.len() { ("[(", ")]") } else { ("[", "]") };
                 let root = if text.is_empty() && roots.len() > 1 { "self" } else { "" };

@@ -56,7 +56,7 @@ impl<T: Debug + ?Sized> Adapter<T> for ByDebug {
 
     fn walk(value: &T, walk: &mut Walk, scope: Scope) {
         compute(value, Borrows::FromOwner, walk, scope, |to: Describer<'_, ()>| {
-            to.with(TEXT, |walk, _| walk.debug(&value))
+            to.with(TEXT, |walk, _| walk.debug(&value));
         });
     }
 }

@@ -102,18 +102,21 @@ fn order_within(reader: &Reader<'_>, a: Value, b: Value, depth: u8) -> Ordering 
         }
         _ => None,
     };
-    let (x, y) = (reader.open(a), reader.open(b));
-    match (x, y) {
-        _ if class(&x) != class(&y) => class(&x).cmp(&class(&y)),
-        (Node::Leaf(leaf, x), Node::Leaf(_, y)) => (rank(leaf, x), x).cmp(&(rank(leaf, y), y)),
-        _ if class(&x).0 == 4 => Hasher::default().hash(reader, a).cmp(&Hasher::default().hash(reader, b)),
-        (Node::Record(p) | Node::Variant(p), Node::Record(q) | Node::Variant(q)) => variant(a, &x)
-            .cmp(&variant(b, &y))
-            .then_with(|| in_turn(&mut reader.parts(p).map(|part| part.1), &mut reader.parts(q).map(|part| part.1))),
-        (Node::Option(p), Node::Option(q)) => in_turn(&mut p.into_iter(), &mut q.into_iter()),
-        (Node::Items(p), Node::Items(q)) => {
-            in_turn(&mut reader.entries(p).map(|e| e.value), &mut reader.entries(q).map(|e| e.value))
+    let (left, right) = (reader.open(a), reader.open(b));
+    match (left, right) {
+        _ if class(&left) != class(&right) => class(&left).cmp(&class(&right)),
+        (Node::Leaf(leaf, left), Node::Leaf(_, right)) => (rank(leaf, left), left).cmp(&(rank(leaf, right), right)),
+        _ if class(&left).0 == 4 => Hasher::default().hash(reader, a).cmp(&Hasher::default().hash(reader, b)),
+        (Node::Record(ours) | Node::Variant(ours), Node::Record(theirs) | Node::Variant(theirs)) => {
+            variant(a, &left).cmp(&variant(b, &right)).then_with(|| {
+                in_turn(&mut reader.parts(ours).map(|part| part.1), &mut reader.parts(theirs).map(|part| part.1))
+            })
         }
+        (Node::Option(ours), Node::Option(theirs)) => in_turn(&mut ours.into_iter(), &mut theirs.into_iter()),
+        (Node::Items(ours), Node::Items(theirs)) => in_turn(
+            &mut reader.entries(ours).map(|entry| entry.value),
+            &mut reader.entries(theirs).map(|entry| entry.value),
+        ),
         _ => Ordering::Equal,
     }
 }

@@ -8,6 +8,8 @@
 #![expect(
     clippy::inline_always,
     clippy::redundant_pattern_matching,
+    clippy::comparison_to_empty,
+    clippy::implicit_saturating_sub,
     clippy::cast_lossless,
     clippy::ptr_as_ptr,
     reason = "checks mostly run unoptimised, where every call that is left costs more than its work"

@@ -239,3 +239,7 @@ impl Schema {
         }
     }
 }
+
+pub(crate) const fn leaf(text: &'static str, width: Option<usize>, show: fn(&[u8], &mut String)) -> Leaf {
+    Leaf { name: name(text), width, order: Order::Bytes, show }
+}

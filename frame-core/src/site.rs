@@ -61,6 +61,7 @@ pub enum Reach {
 }
 
 /// One checked function, or one use of a macro.
+#[expect(clippy::struct_excessive_bools, reason = "each is a shortcut of its own")]
 pub struct Site {
     pub function: &'static str,
     /// The name of the type that the function belongs to, if any.

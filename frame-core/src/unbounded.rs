@@ -6,8 +6,7 @@ use core::marker::PhantomData;
 
 use crate::mask::Scope;
 use crate::model::{Adapter, Model};
-use crate::models::leaves::leaf;
-use crate::schema::{ALL_FACTS, Schema};
+use crate::schema::{ALL_FACTS, Schema, leaf};
 use crate::shape::Unseen;
 use crate::walk::Walk;
 

@@ -24,37 +24,37 @@ pub fn derive_model(item: TokenStream) -> TokenStream {
 
 #[proc_macro_attribute]
 pub fn model(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    model::getters::expand(&arguments.into(), item.into()).into()
+    model::getters::expand(&arguments.into(), &item.into()).into()
 }
 
 #[proc_macro_attribute]
 pub fn frame(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    check::attribute::expand(Kind::Frame, arguments.into(), item.into()).into()
+    check::attribute::expand(Kind::Frame, arguments.into(), &item.into()).into()
 }
 
 #[proc_macro_attribute]
 pub fn observer(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    check::attribute::expand(Kind::Observer, arguments.into(), item.into()).into()
+    check::attribute::expand(Kind::Observer, arguments.into(), &item.into()).into()
 }
 
 #[proc_macro_attribute]
 pub fn requires(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    check::attribute::expand(Kind::Requires, arguments.into(), item.into()).into()
+    check::attribute::expand(Kind::Requires, arguments.into(), &item.into()).into()
 }
 
 #[proc_macro_attribute]
 pub fn ensures(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    check::attribute::expand(Kind::Ensures, arguments.into(), item.into()).into()
+    check::attribute::expand(Kind::Ensures, arguments.into(), &item.into()).into()
 }
 
 #[proc_macro_attribute]
 pub fn invariant(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    check::attribute::expand(Kind::Invariant, arguments.into(), item.into()).into()
+    check::attribute::expand(Kind::Invariant, arguments.into(), &item.into()).into()
 }
 
 #[proc_macro_attribute]
 pub fn contract(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    check::traits::expand(arguments.into(), item.into()).into()
+    check::traits::expand(&arguments.into(), &item.into()).into()
 }
 
 #[doc(hidden)]
@@ -92,7 +92,7 @@ pub fn __with_spec(input: TokenStream) -> TokenStream {
 #[cfg(feature = "spec")]
 #[proc_macro_attribute]
 pub fn refines(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    spec::mapping::methods::expand(arguments.into(), item.into()).into()
+    spec::mapping::methods::expand(&arguments.into(), item.into()).into()
 }
 
 #[cfg(feature = "spec")]
@@ -104,5 +104,5 @@ pub fn refinement(input: TokenStream) -> TokenStream {
 #[cfg(feature = "spec")]
 #[proc_macro]
 pub fn check_spec(input: TokenStream) -> TokenStream {
-    spec::mapping::check::expand(input.into()).into()
+    spec::mapping::check::expand(&input.into()).into()
 }

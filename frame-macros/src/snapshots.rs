@@ -20,7 +20,7 @@ fn expanded(source: &str) -> String {
             let kind = if attr.path().is_ident("frame") { Kind::Frame } else { Kind::Observer };
             let arguments = attr.meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default();
             let mut method: syn::ImplItemFn =
-                syn::parse2(attribute::expand(kind, arguments, method.into_token_stream())).unwrap();
+                syn::parse2(attribute::expand(kind, arguments, &method.into_token_stream())).unwrap();
             method.attrs.clear();
             method
         });

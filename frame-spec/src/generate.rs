@@ -121,7 +121,9 @@ impl Runner<'_, '_> {
         for number in 0..12 {
             made.extend(self.step(sort, &made, (number / 3, [number; 3])).1.ok().flatten());
         }
-        made.into_iter().for_each(|value| self.pools.add(self.machine, value));
+        for value in made {
+            self.pools.add(self.machine, value);
+        }
     }
 
     /// Some sequences favour one method, so that values grow large too.

@@ -57,11 +57,14 @@ pub(crate) struct Failure {
     pub panic: Option<String>,
 }
 
+/// Makes a call, if it is to one of the mapping's methods.
+type Mapping<'a> = Box<dyn Fn(&Call<'_>) -> Option<Outcome> + 'a>;
+
 pub struct Machine<'a> {
     pub(crate) theory: &'static Theory,
     pub(crate) owner: fn() -> &'static str,
     sorts: Vec<Rc<dyn Sort + 'a>>,
-    mappings: Vec<Box<dyn Fn(&Call<'_>) -> Option<Outcome> + 'a>>,
+    mappings: Vec<Mapping<'a>>,
     pub(crate) methods: Vec<Connected>,
     /// The method that is used for its operation in place of the first, and an object for it if it needs one more.
     pub(crate) focus: Cell<(Option<usize>, Value)>,

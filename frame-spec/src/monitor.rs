@@ -24,7 +24,9 @@ impl Machine<'_> {
             }
         }
         let mut sample = Sample::new(self);
-        arguments.iter().for_each(|&argument| sample.add(self, argument));
+        for &argument in &arguments {
+            sample.add(self, argument);
+        }
         let object = arguments.first().copied().filter(|first| matches!(first, Value::Object(MAIN, _)));
         self.focus.set((Some(method), object.unwrap_or(Value::Absent)));
         match connected.method.receiver {
@@ -54,7 +56,9 @@ impl Machine<'_> {
     ) -> Result<(), Box<Fault>> {
         let result = self.apply(operation, arguments)?.ok();
         let made = result.filter(|result| matches!(result, Value::Object(MAIN, _)));
-        result.iter().for_each(|&result| sample.add(self, result));
+        if let Some(result) = result {
+            sample.add(self, result);
+        }
         // An observer that fails is named by an axiom below, or when it is called.
         made.iter().chain(&object).for_each(|&subject| drop(self.observe(subject, &mut sample)));
         for axiom in self.theory.axioms {

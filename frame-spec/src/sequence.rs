@@ -7,6 +7,9 @@ use crate::theory::{INT, MAIN, Receiver, Term, Value};
 /// Which method is called, and which values its arguments take, each modulo how many there are.
 pub(crate) type Step = (u8, [u8; 3]);
 
+/// The method that a step called, and its arguments.
+type Taken = (usize, Vec<Value>);
+
 /// The calls that were made: the method, and the arguments of its operation.
 pub(crate) type Calls = Vec<(usize, Vec<Value>)>;
 
@@ -53,7 +56,7 @@ impl Runner<'_, '_> {
         sort: usize,
         made: &[Value],
         (method, picks): Step,
-    ) -> (Option<(usize, Vec<Value>)>, Result<Option<Value>, Box<Fault>>) {
+    ) -> (Option<Taken>, Result<Option<Value>, Box<Fault>>) {
         let (machine, current) = (self.machine, made.last().copied().unwrap_or(Value::Absent));
         let makers = self.makers(sort, made.is_empty());
         let Some(&method) = makers.get(usize::from(method) % makers.len().max(1)) else { return (None, Ok(None)) };

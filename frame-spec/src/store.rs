@@ -26,12 +26,14 @@ pub enum Outcome {
 
 pub struct Store<T>(pub(crate) Rc<Values<T>>);
 
+type Conversions<T> = (fn(Value) -> Option<T>, fn(&T) -> Value);
+
 pub(crate) struct Values<T> {
     sort: usize,
     items: RefCell<Vec<Rc<T>>>,
     equal: fn(&T, &T) -> bool,
     /// For a built-in sort, whose values stand for themselves.
-    direct: Option<(fn(Value) -> Option<T>, fn(&T) -> Value)>,
+    direct: Option<Conversions<T>>,
 }
 
 impl<T> Clone for Store<T> {

@@ -71,7 +71,7 @@ fn path(old: &Tree, new: &Tree, steps: &mut Vec<Step>, dice: &mut Dice) {
             path(old, new, steps, dice);
         }
         (Tree::Variant(was, _), Tree::Variant(is, _)) if !dice.one_in(3) => {
-            steps.push(Step::Part([was, is][dice.below(2)]))
+            steps.push(Step::Part([was, is][dice.below(2)]));
         }
         (Tree::Option(Some(old)), Tree::Option(Some(new))) => path(old, new, steps, dice),
         (Tree::Map(keys, old), Tree::Map(_, new)) => {

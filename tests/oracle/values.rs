@@ -121,6 +121,7 @@ impl Root {
 macro_rules! nodes {
     ($($variant:ident($ty:ty)),*; $($nested:ident($nested_ty:ty)),*) => {
         #[derive(Model)]
+        #[expect(clippy::large_enum_variant, reason = "a large array is one of the cases")]
         pub enum Node { $($variant($ty),)* $($nested($nested_ty),)* }
 
         impl Plain for Node {

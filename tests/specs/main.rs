@@ -1,10 +1,6 @@
 //! Algebraic specifications.
 
-#![expect(
-    clippy::return_self_not_must_use,
-    clippy::trivially_copy_pass_by_ref,
-    reason = "signatures are chosen for their shapes"
-)]
+#![expect(clippy::trivially_copy_pass_by_ref, reason = "signatures are chosen for their shapes")]
 
 mod faults;
 mod immutable;

@@ -128,7 +128,9 @@ fn the_work_for_a_call_does_not_grow() {
 #[test]
 fn a_nan_is_no_violation() {
     let mut stack = Framed::make();
-    [1.0, f64::NAN, 2.0].into_iter().for_each(|item| stack.push(item));
+    for item in [1.0, f64::NAN, 2.0] {
+        stack.push(item);
+    }
     assert_eq!(stack.pop(), Some(2.0));
 }
 

@@ -19,12 +19,12 @@ struct Handle(u8);
 
 #[test]
 fn every_field_is_a_part() {
-    assert_eq!(edit(Point::default(), |point| point.y = -2), ["y: 0 -> -2"]);
     #[derive(Model)]
     struct Pair(u8, String);
-    assert_eq!(edit(Pair(1, "a".into()), |pair| pair.1.push('b')), [r#"1: "a" -> "ab""#]);
     #[derive(Model)]
     struct Unit;
+    assert_eq!(edit(Point::default(), |point| point.y = -2), ["y: 0 -> -2"]);
+    assert_eq!(edit(Pair(1, "a".into()), |pair| pair.1.push('b')), [r#"1: "a" -> "ab""#]);
     assert_eq!(format!("{:?}", Snapshot::of(&Unit)), "Unit");
 }
 

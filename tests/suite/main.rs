@@ -1,13 +1,14 @@
 //! The product as its users meet it, one module a topic.
 
 #![expect(
-    clippy::unused_self,
     clippy::needless_pass_by_value,
-    clippy::unnecessary_wraps,
-    clippy::linkedlist,
-    clippy::type_complexity,
-    clippy::mutable_key_type,
-    reason = "signatures and types are chosen for their shapes"
+    clippy::trivially_copy_pass_by_ref,
+    clippy::needless_return,
+    clippy::needless_question_mark,
+    clippy::explicit_auto_deref,
+    clippy::zero_sized_map_values,
+    clippy::drain_collect,
+    reason = "signatures, types and bodies are chosen for their shapes"
 )]
 
 mod adapters;

@@ -255,7 +255,9 @@ impl Phase<'_> {
         mut key: impl FnMut(&'a T) -> K,
     ) -> At<S::Item> {
         let start = self.run.walk.mask.selectors.len;
-        items.iter().for_each(|item| S::select(key(item), &mut self.run.walk));
+        for item in items {
+            S::select(key(item), &mut self.run.walk);
+        }
         self.run.walk.dirty = true;
         self.fill(slot, start, at.secret || S::SECRET)
     }

@@ -151,9 +151,9 @@ impl Run {
         diff.secrets = secret_objects(reader, pairs.clone().flat_map(|(_, old, new)| [old, new]));
         let mut findings = Findings::keeping(KEPT);
         for (root, old, new) in pairs {
-            let mark = diff.mask().mark();
+            let start = diff.mask().mark();
             if diff.mask().start(site, root, self.holding, 0) {
-                let scope = diff.mask().since(mark);
+                let scope = diff.mask().since(start);
                 diff.report(site.roots[root], old, new, scope, &mut findings);
             }
         }

@@ -116,9 +116,8 @@ impl Thread {
         let is_open = is_open || self.open();
         let mut state = self.state();
         // SAFETY: the list owns its runs.
-        run.bytes = bytes
-            + const { WORTH_KEEPING / 64 }
-            + if state.idle == 0 { 0 } else { unsafe { (*(state.idle as *const Run)).bytes } };
+        let others = if state.idle == 0 { 0 } else { unsafe { (*(state.idle as *const Run)).bytes } };
+        run.bytes = bytes + const { WORTH_KEEPING / 64 } + others;
         if is_open && run.bytes <= WORTH_KEEPING {
             run.idle = state.idle;
             state.idle = &raw mut *run as usize;

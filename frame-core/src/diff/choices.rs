@@ -12,6 +12,9 @@ pub(super) type Choice = (usize, usize);
 /// The changes at one key.
 pub(super) type Claim<'a> = (Key, &'a [What]);
 
+/// Judges what each claim has spent, and what is left.
+type Accept<'a, D> = dyn FnMut(&mut D, &[Vec<usize>], &[Choice]) -> bool + 'a;
+
 impl Diff<'_> {
     /// The scope of the element at `key`, if `chosen` are spent on it.
     pub(super) fn scope(&mut self, level: Option<Level>, key: Key, chosen: &[usize]) -> Option<Scope> {
@@ -33,7 +36,7 @@ impl Diff<'_> {
         claims: &[Claim<'_>],
         free: &[Choice],
         spent: &mut Vec<Vec<usize>>,
-        accept: &mut dyn FnMut(&mut Self, &[Vec<usize>], &[Choice]) -> bool,
+        accept: &mut Accept<'_, Self>,
     ) -> bool {
         if claims.len() > free.len() {
             return false;
@@ -55,7 +58,7 @@ impl Diff<'_> {
         free: &[Choice],
         from: usize,
         spent: &mut Vec<Vec<usize>>,
-        accept: &mut dyn FnMut(&mut Self, &[Vec<usize>], &[Choice]) -> bool,
+        accept: &mut Accept<'_, Self>,
     ) -> bool {
         let this = spent.len() - 1;
         (from..free.len()).any(|index| {

@@ -24,6 +24,9 @@ struct Class {
 /// The old and the new index of one entry, either of which may be missing.
 pub(super) type Match = [Option<usize>; 2];
 
+/// Gives the scope at a key.
+type ScopeOf<'a, D> = dyn Fn(&mut D, Value) -> Option<Scope> + 'a;
+
 impl Diff<'_> {
     /// Calls `each` with the old and the new indices of every set of equal values, in order.
     fn classify(&mut self, sides: [&[Value]; 2], mut each: impl FnMut(&mut Self, [&mut Vec<usize>; 2])) {
@@ -90,19 +93,14 @@ impl Diff<'_> {
 
     /// Matches entries by key. Those of a repeated key are matched in order, unless `scope_of` is
     /// given: then their order means nothing, and they are matched so that the least changes.
-    pub(super) fn pair(
-        &mut self,
-        old: &[Entry],
-        new: &[Entry],
-        scope_of: Option<&dyn Fn(&mut Self, Value) -> Option<Scope>>,
-    ) -> Vec<Match> {
+    pub(super) fn pair(&mut self, old: &[Entry], new: &[Entry], scope_of: Option<&ScopeOf<'_, Self>>) -> Vec<Match> {
         let keys = [old, new].map(|side| side.iter().map(|entry| entry.key).collect::<Vec<_>>());
         let mut matches = Vec::with_capacity(old.len());
         self.classify([&keys[0], &keys[1]], |diff, [olds, news]| {
             if let (Some(scope_of), true) = (scope_of, olds.len() > 1 || news.len() > 1) {
                 let key = olds.first().map_or_else(|| new[news[0]].key, |&index| old[index].key);
                 let Some(scope) = scope_of(diff, key) else { return };
-                diff.drop_unchanged([old, new], [olds, news], scope);
+                diff.drop_unchanged([old, new], &mut [olds, news], scope);
             }
             in_order(olds, news, &mut matches);
         });
@@ -110,7 +108,7 @@ impl Diff<'_> {
     }
 
     /// Takes out the values of one key that have a counterpart, and sorts the rest.
-    fn drop_unchanged(&mut self, entries: [&[Entry]; 2], members: [&mut Vec<usize>; 2], scope: Scope) {
+    fn drop_unchanged(&mut self, entries: [&[Entry]; 2], members: &mut [&mut Vec<usize>; 2], scope: Scope) {
         let values =
             [0, 1].map(|side| members[side].iter().map(|&index| entries[side][index].value).collect::<Vec<_>>());
         let mut left = [Vec::new(), Vec::new()];

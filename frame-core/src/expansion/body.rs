@@ -228,6 +228,7 @@ pub fn saved<T>(old: Option<T>) -> T {
     note = "save what you need of it before the body, with `old(..)`"
 )]
 pub trait OnEntry: Sized {
+    #[must_use]
     fn on_entry(&self) -> Self;
 }
 
@@ -240,6 +241,7 @@ impl<T: Copy> OnEntry for T {
 }
 
 /// The type whose function holds a closure, or nothing in a free function.
+#[must_use]
 pub fn enclosing<F>(_: F) -> &'static str {
     let mut path = core::any::type_name::<F>();
     while let Some((outer, _)) = path.rsplit_once("::").filter(|(_, last)| last.starts_with('{')) {

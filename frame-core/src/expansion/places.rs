@@ -191,6 +191,7 @@ impl<T, E> Fallible for Result<T, E> {}
 macro_rules! rivals {
     ($($name:ident)*) => {
         /// Loses to a container's own accessor, but makes one from a trait of the user's ambiguous.
+        #[expect(clippy::iter_not_returning_iterator)]
         pub trait NotAnAccessorOfStd {
             $(fn $name(&mut self) {})*
         }

@@ -16,6 +16,7 @@ use crate::walk::Walk;
 
 /// Where the paths of a watched object start.
 #[inline(always)]
+#[must_use]
 pub fn shape_of<T: Model + ?Sized>(_: &T) -> At<T::Shape> {
     At::new(false)
 }

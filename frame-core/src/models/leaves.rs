@@ -11,15 +11,11 @@ use core::time::Duration;
 
 use crate::mask::Scope;
 use crate::model::Model;
-use crate::schema::{ALL_FACTS, Leaf, Order, Schema, UNIT, name};
+use crate::schema::{ALL_FACTS, Leaf, Order, Schema, UNIT, leaf};
 use crate::shape::{Char, Opaque, Scalar};
 use crate::tape::dense::Dense;
 use crate::tape::{LONG, Tape, WORD};
 use crate::walk::Walk;
-
-pub(crate) const fn leaf(text: &'static str, width: Option<usize>, show: fn(&[u8], &mut String)) -> Leaf {
-    Leaf { name: name(text), width, order: Order::Bytes, show }
-}
 
 pub(crate) fn debug(value: impl Debug, out: &mut String) {
     // Writing to a string does not fail.
@@ -51,7 +47,7 @@ macro_rules! leaves {
             #[inline(always)]
             fn walk(&self, walk: &mut Walk, _: Scope) {
                 let ($value, $walk) = (self, walk);
-                $body;
+                $body
             }
         }
     )*};

@@ -33,9 +33,9 @@ impl<A: Adapter<T>, T> Slice<A, T> {
     fn walk(items: &[T], counted: bool, walk: &mut Walk, scope: Scope) {
         if const { A::DENSE.is_none() } {
             if scope.len != 0 && walk.tape.is_comparing() {
-                Self::one_by_one(items, walk, scope)
+                Self::one_by_one(items, walk, scope);
             } else {
-                Self::all(items, walk)
+                Self::all(items, walk);
             }
         } else if scope.len != 0 && walk.tape.is_comparing() {
             Self::masked(items, counted, walk, scope);
@@ -184,6 +184,7 @@ impl<A: Adapter<T>, T> Adapter<[T]> for [A] {
     }
 }
 
+#[expect(clippy::mismatching_type_param_order, reason = "it is a vector of adapters")]
 impl<A: Adapter<T>, T> Adapter<Vec<T>> for Vec<A> {
     type Shape = Seq<A::Shape>;
     const SCHEMA: &'static Schema = <[A] as Adapter<[T]>>::SCHEMA;
@@ -231,7 +232,7 @@ macro_rules! flat {
         flat!(@ [T: Model, $($generics)*] $ty, Own, Own);
     )*};
     (@ [$($generics:tt)*] $ty:ty, $adapter:ty, $each:ty) => {
-        #[allow(clippy::extra_unused_lifetimes, clippy::elidable_lifetime_names)]
+        #[allow(clippy::extra_unused_lifetimes, clippy::elidable_lifetime_names, clippy::needless_lifetimes)]
         impl<'a, $($generics)*> Flat<$ty> for $adapter {
             type Item = T;
             type Each = $each;

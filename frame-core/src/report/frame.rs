@@ -212,16 +212,16 @@ impl Report<'_> {
                 Segment::Part(&Part { name: Name { text: name, .. }, .. }, _)
                     if path.is_empty() && self.site.roots.contains(&name) =>
                 {
-                    path.extend(["self.", name])
+                    path.extend(["self.", name]);
                 }
                 Segment::Root(name)
                 | Segment::Name(name)
                 | Segment::Part(&Part { name: Name { text: name, .. }, .. }, _) => {
-                    path.extend([if path.is_empty() { "" } else { "." }, name])
+                    path.extend([if path.is_empty() { "" } else { "." }, name]);
                 }
                 Segment::Key(Key::Position(position)) => path.extend(["[", &position.to_string(), "]"]),
                 Segment::Key(Key::Value(key)) if self.renderer.reader.peel(key).schema.agrees(FIELD) => {
-                    path.extend([".", &self.renderer.value(key)])
+                    path.extend([".", &self.renderer.value(key)]);
                 }
                 Segment::Key(Key::Value(key)) => path.extend(["[", &self.renderer.value(key), "]"]),
             }

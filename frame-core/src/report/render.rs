@@ -160,7 +160,7 @@ pub(crate) fn secret_objects(reader: Reader<'_>, roots: impl Iterator<Item = Val
             Node::Indirect(inner) | Node::Option(Some(inner)) => pending.push((inner, secret)),
             Node::Cell(cell) if cell.access != Access::BUSY => pending.push((cell.value, secret)),
             Node::Record(parts) | Node::Variant(parts) => {
-                pending.extend(reader.parts(parts).map(|(part, value)| (value, secret || part.secret)))
+                pending.extend(reader.parts(parts).map(|(part, value)| (value, secret || part.secret)));
             }
             Node::Items(entries) if entries.width.is_none() => {
                 pending.extend(reader.entries(entries).flat_map(|entry| [(entry.key, secret), (entry.value, secret)]));

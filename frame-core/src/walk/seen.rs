@@ -44,7 +44,6 @@ impl Seen {
         self.entries.footprint()
     }
 
-    #[expect(clippy::cast_possible_truncation)]
     #[inline]
     fn bucket(&self, object: &Object) -> usize {
         (mix(object.against as u64, object.address as u64) >> 32) as usize & (self.buckets.len() - 1)

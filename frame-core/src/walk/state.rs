@@ -34,6 +34,7 @@ unsafe impl Send for Anchors {}
 unsafe impl Sync for Anchors {}
 
 /// A walk over models, and the buffers that it reuses.
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct Walk {
     pub(crate) tape: Tape,
     pub(crate) mask: Mask,

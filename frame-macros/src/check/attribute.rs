@@ -11,7 +11,7 @@ use crate::syntax::frame::Frame;
 use crate::syntax::function::{Block, Function, Member};
 use crate::tokens::Errors;
 
-pub fn expand(kind: Kind, arguments: TokenStream, item: TokenStream) -> TokenStream {
+pub fn expand(kind: Kind, arguments: TokenStream, item: &TokenStream) -> TokenStream {
     let marker = Marker::new(kind, arguments);
     if let Ok(function) = syn::parse2(item.clone()) {
         return add(&marker, function, true);
@@ -54,7 +54,7 @@ fn add(marker: &Marker, mut function: Function, may_finish: bool) -> TokenStream
         markers.push(marker.clone());
         return function::expand(&markers, function);
     }
-    marker.attach(&mut function, marker.named_crate());
+    marker.attach(&mut function, marker.named_crate().as_ref());
     function.into_token_stream()
 }
 

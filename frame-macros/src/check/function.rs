@@ -234,7 +234,7 @@ fn frame(
         site = code!(__FRAME.on::<#this>(&__frame::Reach::#reach));
     }
     if scope.is_const && !matches!(when, Some(When::Never)) {
-        return proven(scope, framing, &roots, pieces, &site, errors);
+        return proven(scope, framing, &roots, &pieces, &site, errors);
     }
     pieces.hooks(scope, framing, &roots, &scope.enabled(when, errors), &site, plan.model.as_ref())
 }
@@ -244,7 +244,7 @@ fn proven(
     scope: &Scope,
     framing: &Framing,
     roots: &[roots::Root],
-    pieces: Pieces,
+    pieces: &Pieces,
     site: &TokenStream,
     errors: &mut Errors,
 ) -> Hooks {

@@ -97,7 +97,7 @@ impl Marker {
     }
 
     /// Appends it to the attributes of a function, by the path of the crate that `krate` gives.
-    pub fn attach(&self, function: &mut Function, krate: Option<TokenStream>) {
+    pub fn attach(&self, function: &mut Function, krate: Option<&TokenStream>) {
         let (name, marker, arguments) =
             (Ident::new(self.kind.name(), self.span), Ident::new(MARKER, Span::call_site()), &self.arguments);
         let path = match (&krate, function.attrs.iter().find(|attr| is_marker(attr))) {

@@ -21,11 +21,11 @@ use crate::syntax::function::{Block, Function, Member};
 use crate::syntax::options::Options;
 use crate::tokens::{Errors, at, code, crate_path, has_word, local};
 
-pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
+pub fn expand(arguments: &TokenStream, item: &TokenStream) -> TokenStream {
     let (mut errors, mut options) = (Errors::default(), Options::default());
     let parser = |input: ParseStream<'_>| if input.is_empty() { Ok(()) } else { options.parse_one(input, &["crate"]) };
     errors.take(syn::parse::Parser::parse2(parser, arguments.clone()));
-    if has_word(&item, "async_trait")
+    if has_word(item, "async_trait")
         && !Block::parse(item.clone()).is_some_and(|block| {
             has_word(block.attrs.iter().map(ToTokens::to_token_stream).collect::<TokenStream>(), "async_trait")
         })
@@ -52,7 +52,7 @@ pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
             return block.into_token_stream();
         }
         _ if errors.is_empty() => {
-            errors.at(Span::call_site(), "`#[contract]` goes on a trait, and on each impl of it that is to be checked")
+            errors.at(Span::call_site(), "`#[contract]` goes on a trait, and on each impl of it that is to be checked");
         }
         _ => {}
     }
@@ -136,8 +136,10 @@ fn on_trait(header: &syn::ItemTrait, block: &mut Block, model: Option<&TokenStre
             };
             let marks = [(&mut checked, Marker::new(Kind::Named, sig.ident.unraw())), (&mut *function, gate)];
             for (function, marker) in marks {
-                marker.attach(function, Some(krate.clone()));
-                model.iter().for_each(|model| Marker::new(Kind::Modelled, model).attach(function, None));
+                marker.attach(function, Some(krate));
+                if let Some(model) = &model {
+                    Marker::new(Kind::Modelled, model).attach(function, None);
+                }
             }
         }
         added.extend(code!(#[doc(hidden)] #[inline] #checked #[doc(hidden)] #[allow(deprecated)] #body));

@@ -5,9 +5,9 @@ use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Fields, Member};
 
-use super::emit::{Subject, receiver};
 use super::options::{PartOptions, TypeOptions, arguments, is_model};
 use super::parts::{Candidate, Record, Source, has_marks, spelt};
+use super::subject::{Subject, receiver};
 use super::types::is_raw;
 use crate::tokens::{Errors, any, code, has_word, is_punct, local};
 
@@ -15,12 +15,12 @@ pub fn expand(input: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let model = errors
         .take(syn::parse2(input))
-        .and_then(|input| subject(input, &mut errors))
+        .and_then(|input| subject(&input, &mut errors))
         .map(|subject| subject.expand(&mut errors));
     code!(#errors #model)
 }
 
-fn subject(input: DeriveInput, errors: &mut Errors) -> Option<Subject> {
+fn subject(input: &DeriveInput, errors: &mut Errors) -> Option<Subject> {
     let mut options = TypeOptions::default();
     for (_, tokens) in arguments(&input.attrs, errors) {
         options.add(tokens, errors);

@@ -4,18 +4,18 @@ use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::{Ident, ReceiverKind, ReturnType};
 
-use super::emit::{Subject, receiver};
 use super::options::{PartOptions, TypeOptions, is_model};
 use super::parts::{Candidate, Record, Source, has_marks, spelt};
+use super::subject::{Subject, receiver};
 use crate::configure;
 use crate::syntax::function::{Block, Function};
 use crate::tokens::{Errors, code, crate_path, has_word, head};
 
-pub fn expand(arguments: &TokenStream, item: TokenStream) -> TokenStream {
+pub fn expand(arguments: &TokenStream, item: &TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let parsed = Block::parse(item.clone()).and_then(|block| Some((block.as_impl()?, block)));
     let Some((header, mut block)) = parsed.filter(|(header, _)| header.trait_.is_none()) else {
-        let message = if has_word(&item, "struct") || has_word(&item, "enum") {
+        let message = if has_word(item, "struct") || has_word(item, "enum") {
             "on a type, `#[model(..)]` goes below `#[derive(Model)]`"
         } else {
             "`#[model]` goes on an inherent impl block of getters, or on a field under `#[derive(Model)]`"

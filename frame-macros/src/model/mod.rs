@@ -6,5 +6,7 @@ pub mod getters;
 mod options;
 mod parts;
 mod shape;
+mod subject;
 pub mod traits;
 mod types;
+mod walk;

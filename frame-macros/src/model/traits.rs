@@ -4,10 +4,10 @@ use proc_macro2::{Span, TokenStream};
 use quote::format_ident;
 use syn::Path;
 
-use super::emit::{Subject, receiver};
 use super::getters::candidate;
 use super::options::{TypeOptions, is_model};
 use super::parts::Record;
+use super::subject::{Subject, receiver};
 use crate::syntax::function::Block;
 use crate::tokens::{Errors, code, substitute};
 

@@ -132,7 +132,7 @@ pub fn text(tokens: &[Token]) -> String {
     let (mut out, mut is_tight, mut follows_operand) = (String::new(), true, false);
     for token in tokens {
         let text = &*token.text;
-        if !is_tight && ![")", "]", ",", ";", ":"].contains(&text) && !(follows_operand && ["(", "["].contains(&text)) {
+        if !(is_tight || [")", "]", ",", ";", ":"].contains(&text) || follows_operand && ["(", "["].contains(&text)) {
             out.push(' ');
         }
         out.push_str(text);

@@ -133,7 +133,9 @@ impl Resolver<'_, '_> {
             )
         });
         let Some(&index) = candidates.first() else {
-            arguments.iter().for_each(|argument| drop(self.term(argument, UNKNOWN)));
+            for argument in arguments {
+                drop(self.term(argument, UNKNOWN));
+            }
             return self.report(
                 name,
                 format!("unknown operation `{}`: declare it under `constructors`, `observers` or `others`", name.text),

@@ -30,11 +30,13 @@ pub fn bounded(tokens: &TokenStream) -> syn::Result<()> {
     Ok(())
 }
 
+type Offsets<'a> = Vec<(Cursor<'a>, usize)>;
+
 /// Where tokens came from.
 #[derive(Default)]
 pub struct Source<'a> {
     /// For a string: its text, its span, and where in the text each token is.
-    quoted: Option<(String, Span, Vec<(Cursor<'a>, usize)>)>,
+    quoted: Option<(String, Span, Offsets<'a>)>,
 }
 
 impl<'a> Source<'a> {
@@ -105,11 +107,13 @@ fn lex(text: &str) -> Result<TokenStream, (usize, &'static str)> {
         match next {
             '(' | '[' | '{' if open.len() > DEEPEST => return Err((offset, "this is nested too deeply")),
             '(' | '[' | '{' => open.push((offset, next)),
-            ')' | ']' | '}' => {
-                if !matches!((open.pop(), next), (Some((_, '(')), ')') | (Some((_, '[')), ']') | (Some((_, '{')), '}'))
-                {
-                    return Err((offset, "this closes no bracket of its kind"));
-                }
+            ')' | ']' | '}'
+                if !matches!(
+                    (open.pop(), next),
+                    (Some((_, '(')), ')') | (Some((_, '[')), ']') | (Some((_, '{')), '}')
+                ) =>
+            {
+                return Err((offset, "this closes no bracket of its kind"));
             }
             '"' | '\'' => {
                 let mut escaped = false;

@@ -7,8 +7,8 @@ use serde_json::{Map, Number, Value};
 use crate::key::{Accepts, AsWritten, Key};
 use crate::mask::Scope;
 use crate::model::{Direct, Entry, Item, Model, walk_items};
-use crate::models::leaves::{TEXT, leaf};
-use crate::schema::{ALL_FACTS, Items, Kind, Schema, UNIT};
+use crate::models::leaves::TEXT;
+use crate::schema::{ALL_FACTS, Items, Kind, Schema, UNIT, leaf};
 use crate::shape::{self, Collection, NoParts, Position, Scalar, Shape};
 use crate::walk::Walk;
 
@@ -78,7 +78,7 @@ impl Model for Value {
             Self::Number(number) if walk.closed_variant(2) => number.walk(walk, scope),
             Self::String(text) if walk.closed_variant(3) => text.walk(walk, scope),
             Self::Array(items) if walk.closed_variant(4) => {
-                walk_items(walk, &ARRAY, scope, items.iter().map(|item| Item(Direct(item))))
+                walk_items(walk, &ARRAY, scope, items.iter().map(|item| Item(Direct(item))));
             }
             Self::Object(entries) if walk.closed_variant(5) => entries.walk(walk, scope),
             _ => {}

@@ -2,8 +2,8 @@
 
 use crate::mask::Scope;
 use crate::model::Model;
-use crate::models::leaves::{array, debug, leaf, leaves};
-use crate::schema::{ALL_FACTS, Leaf, Order, Schema};
+use crate::models::leaves::{array, debug, leaves};
+use crate::schema::{ALL_FACTS, Leaf, Order, Schema, leaf};
 use crate::shape::Scalar;
 use crate::walk::Walk;
 
@@ -15,7 +15,7 @@ macro_rules! numbered {
             ..leaf(concat!(":", stringify!($ty)), Some(16), |bytes, out| {
                 let $from = i128::from_ne_bytes(array(bytes));
                 let back = || $back;
-                back().into_iter().for_each(|value| debug(value, out));
+                for value in back().into_iter() { debug(value, out); }
             })
         }), |$value, walk| {
             let number: i128 = $number;

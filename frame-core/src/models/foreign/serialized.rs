@@ -31,7 +31,7 @@ impl<T: Serialize + ?Sized> Adapter<T> for BySerde {
                 Ok(tree) => to.value(&tree),
                 Err(Failure(None)) => to.with(UNIT, |walk, _| walk.give_up()),
                 Err(Failure(Some(message))) => {
-                    to.value(&Tree::Text(alloc::format!("(cannot be serialized: {message})")))
+                    to.value(&Tree::Text(alloc::format!("(cannot be serialized: {message})")));
                 }
             }
         });
@@ -97,13 +97,13 @@ impl Model for Tree {
             Self::String(text) if walk.closed_variant(8) => text.walk(walk, scope),
             Self::Option(option) if walk.closed_variant(9) => option.walk(walk, scope),
             Self::Seq(all) if walk.closed_variant(10) => {
-                walk_items(walk, const { &items(Kind::Seq) }, scope, all.iter().map(|item| Item(Direct(item))))
+                walk_items(walk, const { &items(Kind::Seq) }, scope, all.iter().map(|item| Item(Direct(item))));
             }
             Self::Set(all) if walk.closed_variant(11) => {
-                walk_items(walk, const { &items(Kind::Set) }, scope, all.iter().map(|item| Member(Direct(item))))
+                walk_items(walk, const { &items(Kind::Set) }, scope, all.iter().map(|item| Member(Direct(item))));
             }
             Self::Map(all) if walk.closed_variant(12) => {
-                walk_items(walk, const { &items(Kind::Grouped) }, scope, all.iter().map(Entry))
+                walk_items(walk, const { &items(Kind::Grouped) }, scope, all.iter().map(Entry));
             }
             _ => {}
         }

@@ -57,14 +57,13 @@ impl Writer<'_> {
                     }
                     let (first, seen) = (Literal::usize_unsuffixed(self.slots.len()), self.in_view(&place));
                     let collection = code!(span => #seen.keyed());
-                    place = match &keys[..] {
-                        [key] => self.allow(key, &collection, is_late, paths),
-                        _ => {
-                            let picked: Vec<_> =
-                                keys.iter().map(|key| self.allow(key, &code!(at), is_late, paths)).collect();
-                            statements.extend(several(&collection, keys, &picked, index + 1 < steps.len(), span));
-                            code!(item)
-                        }
+                    place = if let [key] = &keys[..] {
+                        self.allow(key, &collection, is_late, paths)
+                    } else {
+                        let picked: Vec<_> =
+                            keys.iter().map(|key| self.allow(key, &code!(at), is_late, paths)).collect();
+                        statements.extend(several(&collection, keys, &picked, index + 1 < steps.len(), span));
+                        code!(item)
                     };
                     let end = Literal::usize_unsuffixed(self.slots.len());
                     code!(__frame::keys(#first, #end))

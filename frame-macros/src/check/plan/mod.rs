@@ -77,14 +77,13 @@ impl Plan {
         if let Some((span, defaults)) = defaults {
             plan.default_to(&defaults, span, function, receiver, errors);
         }
-        let krates = plan
+        let mut krates = plan
             .framing
             .iter()
             .map(|framing| &framing.options)
             .chain(plan.clauses.iter().map(|clause| &clause.conditions.options));
         plan.krate = krates
-            .filter_map(|options| options.krate.clone())
-            .next()
+            .find_map(|options| options.krate.clone())
             .or_else(|| markers.iter().find_map(|marker| marker.krate.clone()));
         plan
     }
@@ -166,10 +165,11 @@ impl Plan {
 fn vet(kind: Kind, frame: &Frame, span: Span, errors: &mut Errors) {
     match frame.paths.first().map(|path| path.span).or(frame.infer) {
         Some(path) if kind == Kind::Observer => {
-            errors.at(path, "an observer changes nothing, so it takes only options: for paths, write `#[frame(..)]`")
+            errors.at(path, "an observer changes nothing, so it takes only options: for paths, write `#[frame(..)]`");
         }
         None if kind == Kind::Frame => {
-            errors.at(span, "expected what may change, as in `#[frame(items[i])]`; if nothing may, write `#[observer]`")
+            errors
+                .at(span, "expected what may change, as in `#[frame(items[i])]`; if nothing may, write `#[observer]`");
         }
         _ => {}
     }

@@ -129,8 +129,8 @@ pub fn routes<'a>(frames: &'a [Frame], roots: &[Root], errors: &mut Errors) -> V
                 "nothing is watched here: take a `&mut` parameter, or name a static with `watch = NAME`",
             ),
             None => {
-                let names = roots.iter().map(|root| format!("`{}`", root.name)).collect::<Vec<_>>().join(", ");
-                errors.at(path.span, format!("there is no `self`, so a path starts with one of {names}; to watch a static, add `watch = NAME`"));
+                let listed = roots.iter().map(|root| format!("`{}`", root.name)).collect::<Vec<_>>().join(", ");
+                errors.at(path.span, format!("there is no `self`, so a path starts with one of {listed}; to watch a static, add `watch = NAME`"));
             }
         }
     }

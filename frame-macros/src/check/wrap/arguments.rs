@@ -113,7 +113,7 @@ impl Handover {
                 }
                 if let Some(reading) = reading(&hooks.late, &argument).filter(|_| argument.is_by_value()) {
                     handover.outer.extend(
-                        code!(reading.span() => if false { __frame::OnEntry::on_entry(&#name); })
+                        code!(reading.span() => if false { let _ = __frame::OnEntry::on_entry(&#name); })
                             .into_iter()
                             .filter(|_| !scope.is_const),
                     );

@@ -18,13 +18,14 @@ use crate::check::plan::reach::may_exit;
 use crate::syntax::signature::{Argument, nameable};
 use crate::tokens::{Errors, any, code, has_word, is_punct, is_word};
 
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct Exits<'a> {
     /// For a function: what is known of the borrows that its result may hold.
     borrows: Option<Borrows<'a>>,
     /// For an expression: the check that runs before the function around it is left.
     pub before_leaving: Option<TokenStream>,
     /// Whether each exit calls `__check_exit!`, in place of leaving the block.
-    pub is_checked_at_exits: bool,
+    pub is_checked_in_place: bool,
     pub has_early_exit: bool,
     output: TokenStream,
     is_async: bool,
@@ -114,7 +115,7 @@ impl<'a> Exits<'a> {
         Self {
             borrows: None,
             before_leaving,
-            is_checked_at_exits: false,
+            is_checked_in_place: false,
             has_early_exit: false,
             output: code!(_),
             is_async: false,
@@ -128,7 +129,7 @@ impl<'a> Exits<'a> {
         if let Some(borrows) = &mut self.borrows {
             borrows.is_unsafe = is_unsafe;
             borrows.follow(body);
-            self.is_checked_at_exits = borrows.is_exclusive();
+            self.is_checked_in_place = borrows.is_exclusive();
         }
         let is_tail = matches!(
             body.stmts.last(),
@@ -145,7 +146,7 @@ impl<'a> Exits<'a> {
         let (span, output) = (value.span(), self.output.clone());
         let Some(borrows) = self.borrows.as_ref().filter(|borrows| borrows.holds(&value)) else {
             self.visit_expr_mut(&mut value);
-            return if self.is_checked_at_exits {
+            return if self.is_checked_in_place {
                 code!(span => { let result: #output = #value; __check_exit!(&result); result })
             } else {
                 value.into_token_stream()
@@ -173,7 +174,7 @@ impl<'a> Exits<'a> {
         self.has_early_exit = true;
         match &self.before_leaving {
             Some(check) => code!({ let result = #value; #check return result; }),
-            None if self.is_checked_at_exits => code!(return #value),
+            None if self.is_checked_in_place => code!(return #value),
             None => code!(break 'body (#value)),
         }
     }

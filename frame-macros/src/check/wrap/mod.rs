@@ -210,8 +210,8 @@ impl Wrapper<'_> {
         let (after, output) = (&self.hooks.after, nameable(&self.output));
         let mut exits = Exits::of_function(self.scope, &self.hooks, &self.output, locked, errors);
         exits.rewrite_body(&mut body, has_word(&function.sig, "unsafe") || has_word(self.body, "unsafe"));
-        let (is_checked_at_exits, body) = (
-            exits.is_checked_at_exits,
+        let (is_checked_in_place, body) = (
+            exits.is_checked_in_place,
             Group::new(proc_macro2::Delimiter::Brace, body.stmts.iter().map(ToTokens::to_token_stream).collect()),
         );
         let body = regroup(self.body, body.stream());
@@ -231,7 +231,7 @@ impl Wrapper<'_> {
         // Should a macro with the name of one of std's leave early, the check says so.
         let watchdog = (self.hooks.has_check && !self.scope.is_async)
             .then(|| code!(let mut check = __frame::EveryExit(check); let mut check = &mut check.0;));
-        let run = if is_checked_at_exits {
+        let run = if is_checked_in_place {
             // Through a macro, the check names the arguments and not the variables that hide them.
             let returned = if has_word(after, "returned") { code!(returned) } else { code!(_) };
             code!(macro_rules! __check_exit { ($result:expr) => { let #returned = $result; #after }; } #midway { #lend #inner 'user: #body })

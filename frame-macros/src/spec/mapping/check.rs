@@ -12,7 +12,7 @@ use crate::spec::declare::Carried;
 use crate::spec::theory::MAIN;
 use crate::tokens::{Errors, code};
 
-pub fn expand(input: TokenStream) -> TokenStream {
+pub fn expand(input: &TokenStream) -> TokenStream {
     let parser = |input: ParseStream<'_>| Ok((subject(input)?.0.path, input.parse::<TokenStream>()?).0);
     parser.parse2(input.clone()).map_or_else(syn::Error::into_compile_error, |path| quote!(#path!(check #input)))
 }

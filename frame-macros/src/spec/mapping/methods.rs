@@ -19,7 +19,7 @@ fn is_called(attr: &Attribute, name: &str) -> bool {
     attr.path().segments.last().is_some_and(|segment| segment.ident == name)
 }
 
-pub fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
+pub fn expand(arguments: &TokenStream, item: TokenStream) -> TokenStream {
     let target = syn::parse2::<Target>(arguments.clone());
     let misplaced = || {
         syn::Error::new(
@@ -114,7 +114,7 @@ pub fn resume(carried: &Carried, input: ParseStream<'_>, errors: &mut Errors) ->
             .functions()
             .skip(*index)
             .take(1)
-            .for_each(|function| Marker::new(Kind::Monitor, monitor).attach(function, Some(krate.clone())));
+            .for_each(|function| Marker::new(Kind::Monitor, monitor).attach(function, Some(&krate)));
     }
     if block.as_trait().is_some() && is_last && !block.attrs.iter().any(|attr| is_called(attr, "contract")) {
         block.attrs.insert(0, syn::parse_quote!(#[#krate::contract(crate = #krate)]));

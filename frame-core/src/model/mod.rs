@@ -1,10 +1,19 @@
-//! The `Model` trait, adapters, and the ways to describe a value by hand.
+//! The `Model` trait and adapters.
+
+mod describe;
+mod element;
 
 use core::marker::PhantomData;
 
+pub use describe::{Describer, compute};
+#[cfg(any(feature = "serde", feature = "serde_json"))]
+pub(crate) use element::Direct;
+pub use element::Pair;
+pub(crate) use element::{Entry, Item, Member, step, walk_items};
+
 use crate::mask::Scope;
-use crate::schema::{Items, Kind, Part, Schema, UNIT};
-use crate::shape::{self, Opaque, Shape};
+use crate::schema::{Part, Schema};
+use crate::shape::Shape;
 use crate::tape::dense::Dense;
 use crate::tape::pocket::Pocket;
 use crate::walk::Walk;
@@ -193,214 +202,4 @@ impl<A: Adapter<T>, T: ?Sized> Model for Via<A, T> {
     fn walk(&self, walk: &mut Walk, scope: Scope) {
         A::walk(&self.1, walk, scope);
     }
-}
-
-/// Walks the value that `describe` computes from `owner`.
-#[inline]
-pub fn compute<T: ?Sized, S>(
-    owner: &T,
-    borrows: Borrows,
-    walk: &mut Walk,
-    scope: Scope,
-    describe: impl FnOnce(Describer<'_, S>),
-) {
-    if let Some(computed) = walk.compute(owner, borrows) {
-        let (scope, mut described) = (walk.unabridged(scope), false);
-        describe(Describer { walk, scope, described: &mut described, shape: PhantomData });
-        if !described {
-            let span = walk.dynamic(UNIT);
-            walk.tape.end_span(span);
-        }
-        walk.end_compute(computed);
-    }
-}
-
-/// Takes the description of one value whose shape is `S`.
-pub struct Describer<'a, S> {
-    walk: &'a mut Walk,
-    scope: Scope,
-    described: &'a mut bool,
-    shape: PhantomData<fn(S)>,
-}
-
-impl<S> Describer<'_, S> {
-    #[inline]
-    pub(crate) fn with(self, schema: &'static Schema, contents: impl FnOnce(&mut Walk, Scope)) {
-        *self.described = true;
-        let span = self.walk.dynamic(schema);
-        if !self.walk.tape.differs {
-            contents(self.walk, self.scope);
-        }
-        self.walk.tape.end_span(span);
-    }
-
-    /// The model is that of `value`.
-    pub fn value<T: Model<Shape = S> + ?Sized>(self, value: &T) {
-        self.adapted::<Own, T>(value);
-    }
-
-    #[doc(hidden)]
-    #[inline]
-    pub fn adapted<A: Adapter<T> + ?Sized, T: ?Sized>(self, value: &T) {
-        self.with(A::SCHEMA, |walk, scope| A::walk(value, walk, scope));
-    }
-
-    pub(crate) fn yielded<const KIND: u8, E: Element>(self, elements: impl IntoIterator<Item = E>) {
-        let items = const { &Items { kind: KINDS[KIND as usize], key: E::KEY, value: E::VALUE } };
-        let schema = const { &Schema::Items(Items { kind: KINDS[KIND as usize], key: E::KEY, value: E::VALUE }) };
-        self.with(schema, |walk, scope| walk_items(walk, items, scope, elements));
-    }
-}
-
-/// A constant parameter cannot be an enum, so it is an index into this.
-const KINDS: [Kind; 5] = [Kind::Seq, Kind::Set, Kind::Hashed, Kind::Grouped, Kind::Ordered];
-
-impl Describer<'_, Opaque> {
-    /// The model is that of `value`, whatever its shape. Reports go inside it, but paths cannot.
-    pub fn opaque<T: Model + ?Sized>(self, value: &T) {
-        self.adapted::<Own, T>(value);
-    }
-}
-
-impl<S> Describer<'_, shape::Seq<S>> {
-    /// The model is these items, in order.
-    pub fn items<T: Model<Shape = S>>(self, items: impl IntoIterator<Item = T>) {
-        self.yielded::<{ Kind::Seq as u8 }, _>(items.into_iter().map(Item));
-    }
-}
-
-impl<S> Describer<'_, shape::Set<S>> {
-    /// The model is these elements, in any order, with duplicates counted.
-    pub fn elements<T: Model<Shape = S>>(self, elements: impl IntoIterator<Item = T>) {
-        self.yielded::<{ Kind::Set as u8 }, _>(elements.into_iter().map(Member));
-    }
-}
-
-impl<KS, VS> Describer<'_, shape::Map<KS, VS>> {
-    /// The model is these entries, in any order. The values of a repeated key keep theirs.
-    pub fn entries<K: Model<Shape = KS>, V: Model<Shape = VS>>(self, entries: impl IntoIterator<Item = (K, V)>) {
-        self.yielded::<{ Kind::Grouped as u8 }, _>(entries.into_iter().map(Entry));
-    }
-}
-
-/// One element of a collection: a key, a value, or both.
-pub(crate) trait Element {
-    const KEY: &'static Schema = UNIT;
-    const VALUE: &'static Schema = UNIT;
-    #[inline(always)]
-    fn key(&self, _: &mut Walk) {}
-    #[inline(always)]
-    fn value(&self, _: &mut Walk, _: Scope) {}
-}
-
-/// A reference that is recorded as what it points to, with nothing to say that it was one.
-#[cfg(any(feature = "serde", feature = "serde_json"))]
-pub(crate) struct Direct<'a, T>(pub &'a T);
-
-#[cfg(any(feature = "serde", feature = "serde_json"))]
-impl<T: Model> Model for Direct<'_, T> {
-    type Shape = T::Shape;
-    const SCHEMA: &'static Schema = T::SCHEMA;
-    __describe!();
-
-    fn walk(&self, walk: &mut Walk, scope: Scope) {
-        self.0.walk(walk, scope);
-    }
-}
-
-pub(crate) struct Item<T>(pub T);
-
-impl<T: Model> Element for Item<T> {
-    const VALUE: &'static Schema = T::SCHEMA;
-    #[inline(always)]
-    fn value(&self, walk: &mut Walk, scope: Scope) {
-        self.0.walk(walk, scope);
-    }
-}
-
-pub(crate) struct Member<T>(pub T);
-
-impl<T: Model> Element for Member<T> {
-    const KEY: &'static Schema = T::SCHEMA;
-    #[inline(always)]
-    fn key(&self, walk: &mut Walk) {
-        self.0.walk(walk, Scope::CLOSED);
-    }
-}
-
-/// A key and a value, or a reference to the two.
-#[diagnostic::on_unimplemented(message = "a map is made of key-value pairs with models, not of `{Self}`")]
-pub trait Pair {
-    type Key: Model;
-    type Value: Model;
-    fn pair(&self) -> &(Self::Key, Self::Value);
-}
-
-impl<K: Model, V: Model> Pair for (K, V) {
-    type Key = K;
-    type Value = V;
-    #[inline(always)]
-    fn pair(&self) -> &Self {
-        self
-    }
-}
-
-impl<P: Pair> Pair for &P {
-    type Key = P::Key;
-    type Value = P::Value;
-    #[inline(always)]
-    fn pair(&self) -> &(P::Key, P::Value) {
-        (**self).pair()
-    }
-}
-
-pub(crate) struct Entry<P>(pub P);
-
-impl<P: Pair> Element for Entry<P> {
-    const KEY: &'static Schema = P::Key::SCHEMA;
-    const VALUE: &'static Schema = P::Value::SCHEMA;
-    #[inline(always)]
-    fn key(&self, walk: &mut Walk) {
-        self.0.pair().0.walk(walk, Scope::CLOSED);
-    }
-    #[inline(always)]
-    fn value(&self, walk: &mut Walk, scope: Scope) {
-        self.0.pair().1.walk(walk, scope);
-    }
-}
-
-/// Walks one element of an open collection. `$key` and `$value` walk its two halves.
-macro_rules! step {
-    ($walk:ident, $progress:ident, |$scope:ident| $key:expr, $value:expr) => {
-        let (at, $scope) = ($walk.tape.mark(), Scope::CLOSED);
-        if $progress.done < $progress.recorded {
-            $key;
-            $value;
-        } else {
-            $walk.tape.differs = true;
-        }
-        if !$walk.tape.differs {
-            $progress.done += 1;
-        } else if !$walk.reconcile(&mut $progress, at, &|$walk, half| match half {
-            None => $key,
-            #[allow(unused_variables)]
-            Some($scope) => $value,
-        }) {
-            break;
-        }
-    };
-}
-pub(crate) use step;
-
-pub(crate) fn walk_items<E: Element>(
-    walk: &mut Walk,
-    items: &'static Items,
-    scope: Scope,
-    elements: impl IntoIterator<Item = E>,
-) {
-    let Some(mut progress) = walk.open(items, scope) else { return };
-    for element in elements {
-        step!(walk, progress, |scope| element.key(walk), element.value(walk, scope));
-    }
-    walk.close(progress);
 }

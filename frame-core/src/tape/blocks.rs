@@ -1,0 +1,175 @@
+//! Whole values and slices on the tape, where a [`Dense`] proves that their bytes are their model.
+
+use core::ffi::c_void;
+use core::mem::transmute;
+
+use super::dense::{Bytes, Dense, Proof, width_of};
+use super::{LONG, Slot, Tape, memcmp, memcpy};
+
+impl Tape {
+    /// A leaf of varying width.
+    #[inline(always)]
+    pub fn string(&mut self, bytes: &[u8]) {
+        self.counted::<u8, Bytes>(bytes);
+    }
+
+    /// A count of the items, and the items.
+    #[inline]
+    pub fn counted<T, P: Proof<T>>(&mut self, items: &[T]) {
+        let (count, at) = (items.len(), self.at);
+        let len = if const { size_of::<T>() == 1 } { count } else { count * const { size_of::<T>() } };
+        if const { width_of::<T, P>() != size_of::<T>() }
+            || count >= LONG as usize
+            || len == 0
+            || len >= self.limit - at
+        {
+            return self.counted_slowly::<T, P>(items);
+        }
+        self.at = at + 1 + len;
+        // SAFETY: the proof says that the items are initialised. They and their count lie before the
+        // limit, where the tape is initialised if we are comparing.
+        #[expect(clippy::cast_possible_truncation)]
+        unsafe {
+            if !self.comparing {
+                at!(mut at, u8) = count as u8;
+                memcpy((at + 1) as *mut c_void, &raw const *items as *const c_void, len);
+            } else if at!(at, u8) != count as u8
+                || memcmp((at + 1) as *const c_void, &raw const *items as *const c_void, len) != 0
+            {
+                self.differs = true;
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn counted_slowly<T, P: Proof<T>>(&mut self, items: &[T]) {
+        self.count(items.len());
+        self.block::<T, P>(items);
+    }
+
+    /// # Safety
+    ///
+    /// `from` must be the address of `len` initialised bytes outside the tape.
+    #[inline(always)]
+    unsafe fn raw(&mut self, from: usize, len: usize) {
+        if len > self.limit.wrapping_sub(self.at) && !self.grow(len) {
+            return;
+        }
+        let at = self.at;
+        self.at = at.wrapping_add(len);
+        // SAFETY: there are `len` bytes before the limit, initialised if we are comparing. With
+        // none, `from` may dangle, and some `memcmp` would be slow to find that out.
+        unsafe {
+            if len == 0 {
+            } else if self.comparing {
+                self.differs |= memcmp(at as *const c_void, from as *const c_void, len) != 0;
+            } else {
+                memcpy(at as *mut c_void, from as *const c_void, len);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn bytes(&mut self, bytes: &[u8]) {
+        // SAFETY: a slice of bytes is initialised, and `&mut self` shows that it is not ours.
+        unsafe { self.raw(&raw const *bytes as *const u8 as usize, bytes.len()) }
+    }
+
+    #[inline(always)]
+    pub fn dense<T: ?Sized>(&mut self, value: &T, dense: Dense<T>) {
+        // SAFETY: the proof says that those bytes are initialised.
+        unsafe { self.raw(&raw const *value as *const u8 as usize, dense.width) }
+    }
+
+    /// The same for an enum or an option, which is one byte.
+    #[inline(always)]
+    pub fn tag<T>(&mut self, value: &T, dense: Dense<T>) {
+        if dense.width == 1 {
+            // SAFETY: the proof says that the byte is initialised.
+            self.u8(unsafe { at!(&raw const *value, u8) });
+        }
+    }
+
+    /// The items one after another, without their padding.
+    #[inline(always)]
+    pub fn block<T, P: Proof<T>>(&mut self, items: &[T]) {
+        self.range::<T, P>(items, 0, items.len());
+    }
+
+    /// The same for `items[first..end]`, which unoptimised is costly to slice.
+    #[inline(always)]
+    pub fn range<T, P: Proof<T>>(&mut self, items: &[T], first: usize, end: usize) {
+        assert!((first <= end) & (end <= items.len()));
+        let from = (&raw const *items as *const u8 as usize).wrapping_add(first.wrapping_mul(const { size_of::<T>() }));
+        let len = end.wrapping_sub(first);
+        // SAFETY: the proof says that the first `width` bytes of each item are initialised.
+        unsafe {
+            if const { width_of::<T, P>() == size_of::<T>() } {
+                self.raw(from, len.wrapping_mul(const { size_of::<T>() }));
+            } else if const { width_of::<T, P>() > 0 } {
+                self.strided::<T, P>(from, len);
+            }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `from` must be the address of `len` values of `T`.
+    #[inline]
+    unsafe fn strided<T, P: Proof<T>>(&mut self, mut from: usize, len: usize) {
+        let total = len * const { width_of::<T, P>() };
+        if self.limit - self.at < total && !self.grow(total) {
+            return;
+        }
+        let (mut to, end) = (self.at, self.at + total);
+        self.at = end;
+        // Each item goes in units of `$ty`, of which the last may overlap the one before.
+        macro_rules! units {
+            ($ty:ty, |$to:ident, $from:ident| $step:expr) => {
+                while to < end {
+                    let ($to, $from) = (to, from);
+                    $step;
+                    let mut offset = const { size_of::<$ty>() };
+                    while const { width_of::<T, P>() > 2 * size_of::<$ty>() }
+                        && offset < const { last_unit::<T, P, $ty>() }
+                    {
+                        let ($to, $from) = (to + offset, from + offset);
+                        $step;
+                        offset += const { size_of::<$ty>() };
+                    }
+                    if const { last_unit::<T, P, $ty>() > 0 } {
+                        let ($to, $from) =
+                            (to + const { last_unit::<T, P, $ty>() }, from + const { last_unit::<T, P, $ty>() });
+                        $step;
+                    }
+                    to += const { width_of::<T, P>() };
+                    from += const { size_of::<T>() };
+                }
+            };
+            ($ty:ty) => {
+                if self.comparing {
+                    let mut unequal = 0;
+                    units!($ty, |to, from| unequal |= at!(to, $ty) ^ at!(from, $ty));
+                    self.differs |= unequal != 0;
+                } else {
+                    units!($ty, |to, from| at!(mut to, $ty) = at!(from, $ty));
+                }
+            };
+        }
+        // SAFETY: every unit lies within the first `width` bytes of an item, and before the limit.
+        unsafe {
+            if const { width_of::<T, P>() >= 8 } {
+                units!(u64);
+            } else if const { width_of::<T, P>() >= 4 } {
+                units!(u32);
+            } else {
+                units!(u8);
+            }
+        }
+    }
+}
+
+/// Where the last `U` of a dense `T` starts.
+const fn last_unit<T, P: Proof<T>, U>() -> usize {
+    width_of::<T, P>().saturating_sub(size_of::<U>())
+}
