@@ -15,7 +15,6 @@ use crate::shape::{Adapted, Map, Seq, Set, Shape};
 use crate::walk::Walk;
 use crate::walk::reach::Borrows;
 
-/// Sees a pointer as its address.
 pub struct Identity;
 
 macro_rules! identity {
@@ -47,7 +46,6 @@ identity! {
     *mut T: |pointer| *pointer;
 }
 
-/// Sees a value as its `Debug` text.
 pub struct ByDebug;
 
 impl<T: Debug + ?Sized> Adapter<T> for ByDebug {
@@ -86,8 +84,7 @@ impl<A: Gather<I::Item>, I: IntoIterator> Iterable<A> for I {
 }
 
 macro_rules! gatherers {
-    ($($(#[$doc:meta])* $name:ident: $bound:ident, $shape:ty, $kind:ident, $element:ident;)*) => {$(
-        $(#[$doc])*
+    ($($name:ident: $bound:ident, $shape:ty, $kind:ident, $element:ident;)*) => {$(
         pub struct $name;
 
         impl<E: $bound> Gather<E> for $name {
@@ -114,13 +111,8 @@ macro_rules! gatherers {
 }
 
 gatherers! {
-    /// Sees a value as what iterating over it yields, in order.
     AsSeq: Model, Seq<E::Shape>, Seq, Item;
-    /// Sees a value as what iterating over it yields, in any order, with duplicates counted.
     AsSet: Model, Set<E::Shape>, Set, Member;
-    /// Sees a value as the key-value pairs that iterating over it yields, in any order. The values
-    /// of a repeated key keep theirs.
     AsMap: Pair, Map<<E::Key as Model>::Shape, <E::Value as Model>::Shape>, Grouped, Entry;
-    /// As [`AsMap`], and the keys outside the frame must keep their order among themselves.
     AsOrderedMap: Pair, Map<<E::Key as Model>::Shape, <E::Value as Model>::Shape>, Ordered, Entry;
 }

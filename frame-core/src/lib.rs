@@ -1,4 +1,4 @@
-//! The runtime of `frame-assert`. Depend on that crate, not this one.
+//! The runtime of `frame-assert`. Depend on that crate, not this one: it has the docs of the public items.
 //!
 //! A check walks a model (`model`, `models`, `walk`) onto a `tape` before the body, and compares it
 //! in step afterwards, under a `mask`. Only if that fails are both states `read` back and compared

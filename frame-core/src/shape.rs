@@ -2,7 +2,6 @@
 
 use core::marker::PhantomData;
 
-/// The layout of a model, as paths see it.
 pub trait Shape {
     /// A struct with a field for each part.
     #[doc(hidden)]
@@ -100,16 +99,12 @@ impl<S> At<S> {
 /// What a model with no parts has for them.
 pub struct NoParts;
 
-/// A model that a path can name only as a whole.
 pub struct Opaque;
 
-/// A sequence whose elements have the shape `S`.
 pub struct Seq<S>(PhantomData<fn() -> S>);
 
-/// A set whose elements have the shape `S`.
 pub struct Set<S>(PhantomData<fn() -> S>);
 
-/// A map whose keys have the shape `K` and whose values have the shape `V`.
 pub struct Map<K, V>(PhantomData<fn() -> (K, V)>);
 
 /// A value of type `T`, with no parts.

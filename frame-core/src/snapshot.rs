@@ -17,7 +17,6 @@ use crate::shape::NoParts;
 use crate::site::Site;
 use crate::walk::Walk;
 
-/// The model of a value at one moment.
 #[derive(Clone)]
 pub struct Snapshot(Arc<Recording>);
 
@@ -112,7 +111,6 @@ impl fmt::Debug for Snapshot {
     }
 }
 
-/// A model that matches every value.
 #[derive(Clone, Copy, Debug)]
 pub struct Any;
 

@@ -85,3 +85,14 @@ fn a_snapshot_is_a_value_of_its_own() {
     assert_ne!(Snapshot::of(&1_u8), Snapshot::of(&1_i8));
     assert_eq!(snapshot, Snapshot::of(&HashMap::from([("a".to_owned(), 1), ("b".to_owned(), 2)])));
 }
+
+#[test]
+fn numbers_need_no_type() {
+    let (mut items, mut floats, mut grid) = (vec![3, 1, 2], [0.5, 1.5], vec![vec![1, 2], vec![3, 4]]);
+    let (mut map, mut pair, key) = (HashMap::from([(1, 2), (3, 4)]), (1, vec![2]), 3);
+    assert_eq!(changes(|| assert_frame!(items, [0, 1] => items.reverse())), ["[2]: 2 -> 3"]);
+    assert_eq!(changes(|| assert_frame!(floats, [0, 2] => floats.reverse())), ["[1]: 1.5 -> 0.5"]);
+    assert_eq!(changes(|| assert_frame!(grid, [0][0, 2] => grid[0].fill(0))), ["[0][1]: 2 -> 0"]);
+    assert_eq!(changes(|| assert_frame!(map, [2, key, 5..9, in [7]] => map.clear())), ["[1]: 2 -> (absent)"]);
+    assert_eq!(changes(|| assert_frame!(pair, 1[key] => pair.1.clear())), ["1[0]: 2 -> (absent)"]);
+}

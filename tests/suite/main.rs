@@ -21,6 +21,7 @@ mod guards;
 mod inline;
 mod invariants;
 mod limits;
+mod manual;
 mod paths;
 mod reports;
 mod shapes;

@@ -4,14 +4,15 @@ use alloc::string::{String, ToString};
 use alloc::sync::Arc;
 
 use super::thread::Suspension;
-use crate::host::{Global, is_unwinding};
+use crate::host::Global;
+#[cfg(feature = "std")]
+use crate::host::is_unwinding;
 use crate::report::violation::Violation;
 
 type Handler = Arc<dyn Fn(&Violation) + Send + Sync>;
 
 static HANDLER: Global<Option<Handler>> = Global::new(None);
 
-/// Calls `handler` for each violation, on any thread, in place of the panic.
 pub fn on_violation(handler: impl Fn(&Violation) + Send + Sync + 'static) {
     let handler: Handler = Arc::new(handler);
     drop(HANDLER.with(|slot| slot.replace(handler)));
@@ -23,12 +24,8 @@ std::thread_local! {
     static CATCHING: core::cell::Cell<Option<bool>> = const { core::cell::Cell::new(None) };
 }
 
-/// Runs `action`, and returns the first violation in it.
-///
-/// # Errors
-///
-/// If a check fails on this thread.
 #[cfg(feature = "std")]
+#[expect(clippy::missing_errors_doc, reason = "the facade has its docs")]
 pub fn catch<T>(action: impl FnOnce() -> T) -> Result<T, Violation> {
     let outer = CATCHING.replace(Some(is_unwinding()));
     let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(action));

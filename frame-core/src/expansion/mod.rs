@@ -51,7 +51,7 @@ pub use crate::{__describe as describe, __enabled as enabled, __model_as as mode
 /// The traits whose methods are probes.
 pub mod probing {
     pub use super::probes::{
-        BorrowedKeys as _, ClonedKeys as _, IfDebug as _, IfDeclared as _, IfGrid as _, IfModelled as _,
+        BorrowedKeys as _, ClonedKeys as _, IfDebug as _, IfDeclared as _, IfGrid as _, IfLeaves as _, IfModelled as _,
         IfNoSuccessor as _, IfNotDeclared as _, IfNotGrid as _, IfSchema as _, IfSuccessor as _, Otherwise as _,
         Unwatched as _,
     };

@@ -10,7 +10,7 @@ use core::marker::PhantomData;
 use crate::mask::Scope;
 use crate::model::Model;
 use crate::schema::{PLAIN, Schema};
-use crate::shape::{At, Collection, InView, Position};
+use crate::shape::{At, Collection, InView, Position, Scalar};
 use crate::site::{Reach, Site};
 use crate::walk::Walk;
 
@@ -243,13 +243,27 @@ pub fn known_view(_: impl SomeDeclare) {}
 /// A collection, and what one of several keys picks from it.
 pub struct Several<S, Item>(pub At<S>, pub At<Item>);
 
+/// It is asked first, as the type of a literal such as `1` is not yet known, and could be anything.
+pub trait IfLeaves {
+    fn is_grid(&self) -> No {
+        No
+    }
+}
+
+#[diagnostic::on_unimplemented(message = "the type of these elements must be known here: give the collection's type")]
+pub trait IsLeaf {}
+
+impl<T: ?Sized> IsLeaf for Scalar<T> {}
+
+impl<S, Item: IsLeaf> IfLeaves for &&Several<S, Item> {}
+
 pub trait IfGrid {
     fn is_grid(&self) -> Yes {
         Yes
     }
 }
 
-impl<S: Collection<Key = Position>, Item: Collection<Key = Position>> IfGrid for Several<S, Item> {}
+impl<S: Collection<Key = Position>, Item: Collection<Key = Position>> IfGrid for &Several<S, Item> {}
 
 pub trait IfNotGrid {
     fn is_grid(&self) -> No {
@@ -257,7 +271,7 @@ pub trait IfNotGrid {
     }
 }
 
-impl<S, Item> IfNotGrid for &Several<S, Item> {}
+impl<S, Item> IfNotGrid for Several<S, Item> {}
 
 #[diagnostic::on_unimplemented(
     message = "on a sequence of sequences, `[x, y]` would allow two whole rows",

@@ -30,7 +30,6 @@ pub fn compute<T: ?Sized, S>(
     }
 }
 
-/// Takes the description of one value whose shape is `S`.
 pub struct Describer<'a, S> {
     walk: &'a mut Walk,
     scope: Scope,

@@ -6,10 +6,10 @@ mod element;
 use core::marker::PhantomData;
 
 pub use describe::{Describer, compute};
-#[cfg(any(feature = "serde", feature = "serde_json"))]
-pub(crate) use element::Direct;
 pub use element::Pair;
-pub(crate) use element::{Entry, Item, Member, step, walk_items};
+#[cfg(any(feature = "serde", feature = "serde_json"))]
+pub(crate) use element::{Direct, walk_items};
+pub(crate) use element::{Entry, Item, Member, step};
 
 use crate::mask::Scope;
 use crate::schema::{Part, Schema};
@@ -48,7 +48,6 @@ macro_rules! __facts {
     };
 }
 
-/// A type with an abstract value, which frames speak of.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no model",
     label = "this needs a model",

@@ -6,7 +6,6 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::panic::Location;
 
-/// A check that failed. Its `Display` is the report.
 #[derive(Clone)]
 pub struct Violation(pub(crate) Box<Details>);
 
@@ -20,7 +19,6 @@ pub(crate) struct Details {
     pub location: &'static Location<'static>,
 }
 
-/// Which kind of check failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ViolationKind {
@@ -38,7 +36,6 @@ pub enum ViolationKind {
     Axiom,
 }
 
-/// One change outside a frame. Its `Display` is its line in the report.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Change {
     pub(crate) path: String,

@@ -17,7 +17,6 @@ use crate::shape::{Adapted, Opaque};
 use crate::walk::Walk;
 use crate::walk::reach::Borrows;
 
-/// Sees a value as its `Serialize` structure.
 pub struct BySerde;
 
 impl<T: Serialize + ?Sized> Adapter<T> for BySerde {

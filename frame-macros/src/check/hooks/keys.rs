@@ -142,7 +142,7 @@ fn several(collection: &TokenStream, keys: &[Key], picked: &[TokenStream], goes_
     let rest = if goes_on { code!(let _ = [item, #(#rest),*];) } else { code!(#(#rest;)*) };
     let may_be_a_point = keys.iter().all(|key| !matches!(key.kind, KeyKind::Tuple(_)));
     let unambiguous = may_be_a_point
-        .then(|| code!(span => if false { __frame::unambiguous((&__frame::Several(at, item)).is_grid()); }));
+        .then(|| code!(span => if false { __frame::unambiguous((&&&__frame::Several(at, item)).is_grid()); }));
     code!(let at = #collection; let item = #first; #rest #unambiguous)
 }
 

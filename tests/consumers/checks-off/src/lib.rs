@@ -1,0 +1,52 @@
+//! `.ci/run` builds this in release with and without `frames`, and compares the instructions.
+
+use std::cell::Cell;
+use std::num::ParseIntError;
+
+#[cfg(feature = "frames")]
+use frame_assert::{Model, ensures, frame, invariant, observer, requires};
+
+#[cfg_attr(feature = "frames", derive(Model))]
+pub struct Table {
+    cells: Vec<u64>,
+    name: String,
+    reads: Cell<u64>,
+}
+
+#[cfg_attr(feature = "frames", invariant(self.cells.len() < 100))]
+impl Table {
+    #[unsafe(no_mangle)]
+    #[cfg_attr(feature = "frames", observer)]
+    pub fn probe_observer(&self) -> u64 {
+        self.reads.get()
+    }
+
+    #[unsafe(no_mangle)]
+    #[cfg_attr(feature = "frames", requires(at < 9), ensures(self.name == old(self.name)), frame(cells[at]))]
+    pub fn probe_keyed(&mut self, at: usize, value: u64) {
+        self.cells[at] = value;
+    }
+
+    /// # Errors
+    ///
+    /// If the text is not a number.
+    #[unsafe(no_mangle)]
+    #[cfg_attr(feature = "frames", frame(cells[self.cells.len()] if result.is_ok()))]
+    pub fn probe_guarded(&mut self, text: &str) -> Result<(), ParseIntError> {
+        self.cells.push(text.parse()?);
+        Ok(())
+    }
+
+    #[unsafe(no_mangle)]
+    #[cfg_attr(feature = "frames", frame(name))]
+    pub fn probe_moving(&mut self, name: String) -> String {
+        std::mem::replace(&mut self.name, name)
+    }
+
+    #[unsafe(no_mangle)]
+    #[cfg_attr(feature = "frames", frame(reads))]
+    pub fn probe_borrowing(&mut self) -> Option<&mut u64> {
+        self.reads.set(0);
+        self.cells.last_mut()
+    }
+}

@@ -1,0 +1,4 @@
+#![cfg(test)]
+
+#[path = "../../uses.rs"]
+mod uses;

@@ -1,0 +1,6 @@
+#![cfg(test)]
+
+extern crate checks as frame_assert;
+
+#[path = "../../uses.rs"]
+mod uses;
