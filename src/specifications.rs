@@ -5,7 +5,7 @@ pub use frame_assert_macros::{__spec_module, __with_spec};
 #[doc(hidden)]
 pub use frame_assert_spec as __spec;
 
-/// Declares a module of algebraic specifications, in the notation of ConGu, and analyzes them.
+/// Declares a module of algebraic specifications and analyzes them.
 ///
 /// `include "specs/bag.spc";` reads one from a file, relative to the crate's root.
 ///

@@ -10,6 +10,7 @@
     clippy::redundant_pattern_matching,
     clippy::comparison_to_empty,
     clippy::implicit_saturating_sub,
+    clippy::manual_map,
     clippy::cast_lossless,
     clippy::ptr_as_ptr,
     reason = "checks mostly run unoptimised, where every call that is left costs more than its work"

@@ -46,7 +46,7 @@ impl Snapshot {
     #[doc(hidden)]
     #[track_caller]
     pub fn pattern<T: Model + ?Sized>(site: &'static Site, value: &T, keys: impl FnOnce(&mut Phase<'_>)) -> Self {
-        let mut check = Check::new();
+        let mut check = Check::NEW;
         let Some(mut phase) = check.start(site, true) else { unreachable!() };
         keys(&mut phase);
         let walk = &mut phase.run.walk;

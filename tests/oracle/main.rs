@@ -51,7 +51,7 @@ fn case(values: &[u8], edits: &[u8], frame: &[u8]) -> Result<(bool, bool), TestC
     let pattern = Snapshot::pattern(Box::leak(Box::new(frame.site())), &root, |phase| frame.allow(phase));
     let site = Box::leak(Box::new(frame.site().on::<Root>(&reach)));
     let verdict = catch(|| {
-        let mut check = Check::new();
+        let mut check = Check::NEW;
         if let Some(mut before) = check.before(true, site) {
             frame.allow(&mut before);
             before.snapshot(0, &root, Held::Alone);

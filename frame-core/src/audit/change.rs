@@ -157,6 +157,6 @@ impl Describer<'_> {
             scope = inner;
         }
         // A path that goes on to a variant is what allowed the switch.
-        (scope.len > 0).then_some(segments.len())
+        (scope.0 != 0).then_some(segments.len())
     }
 }

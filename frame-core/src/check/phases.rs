@@ -1,15 +1,16 @@
 //! What an expansion calls before and after the body.
 
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 
 use super::raise::{fail, raise};
-use super::run::{Root, Run, TOO_DEEP};
+use super::run::{Root, Run};
 use super::thread::{Lease, Suspension, Thread};
 use crate::host::{enter_call, is_unwinding};
 use crate::key::Select;
-use crate::mask::{Scope, Slot};
+use crate::mask::Slot;
 use crate::model::Model;
-use crate::schema::{CELL_FREE, PLAIN};
+use crate::schema::{PLAIN, Schema};
 use crate::shape::At;
 use crate::site::Site;
 use crate::tape::pocket::Pocket;
@@ -29,7 +30,7 @@ pub enum Held {
 /// One check of a frame. It holds plain bytes, so a future that holds it is still `Send`.
 pub struct Check {
     lease: Lease,
-    /// The run has it too, but here the optimiser can see what it is.
+    /// That of a pocketed check.
     site: &'static Site,
     is_future: bool,
     /// In place of a run, for a small state.
@@ -38,21 +39,12 @@ pub struct Check {
 }
 
 impl Check {
-    #[inline(always)]
-    #[must_use]
-    #[expect(clippy::new_without_default)]
-    pub const fn new() -> Self {
-        Self { lease: Lease::NONE, site: &Site::OBSERVER, is_future: false, pocket: Pocket::new(), is_pocketed: false }
-    }
+    pub const NEW: Self =
+        Self { lease: Lease::NONE, site: &Site::OBSERVER, is_future: false, pocket: Pocket::EMPTY, is_pocketed: false };
 
     /// A check whose body is a future, to be run through [`task`](Self::task).
-    #[inline(always)]
-    #[must_use]
-    pub const fn of_future() -> Self {
-        let mut check = Self::new();
-        check.is_future = true;
-        check
-    }
+    pub const OF_FUTURE: Self =
+        Self { lease: Lease::NONE, site: &Site::OBSERVER, is_future: true, pocket: Pocket::EMPTY, is_pocketed: false };
 
     /// Starts the check, unless checks are off or the compiler has proved the frame.
     #[inline(always)]
@@ -60,76 +52,39 @@ impl Check {
         if enabled && !site.proven { self.start(site, false) } else { None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn start(&mut self, site: &'static Site, even_if_suspended: bool) -> Option<Phase<'_>> {
-        let thread = Thread::current();
-        let was_suspended = thread.suspend(true);
-        if was_suspended && !even_if_suspended {
-            return None;
-        }
-        self.lease.begin(thread);
-        self.site = site;
-        let Some(run) = self.lease.run() else { unreachable!() };
-        run.start(site, self.is_future);
-        Some(Phase { run, site, resumes: if was_suspended { None } else { Some(thread) } })
+        start(&mut self.lease, site, self.is_future, even_if_suspended)
     }
 
     #[inline(always)]
     pub fn after(&mut self) -> Option<Phase<'_>> {
         match self.lease.run() {
-            Some(run) => Some(Phase { run, site: self.site, resumes: None }),
+            Some(run) => Some(Phase { run, resumes: None }),
             None => None,
         }
     }
 
     /// Ends the check, and raises what it found.
-    #[inline(always)]
+    #[inline]
     #[track_caller]
     pub fn finish(&mut self) {
-        match self.lease.run() {
-            Some(Run { in_doubt: true, .. }) => self.conclude(),
-            Some(_) => self.lease.end(),
-            None => {}
-        }
-    }
-
-    #[cold]
-    #[track_caller]
-    fn conclude(&mut self) {
-        let Some(run) = self.lease.run() else { return };
-        let verdict = run.judge();
-        self.lease.end();
-        match verdict {
-            Ok(None) => {}
-            Ok(Some(violation)) => raise(violation),
-            Err(trouble) => fail(trouble),
-        }
+        finish(&mut self.lease);
     }
 
     /// All that comes before the body, if the receiver alone is watched, with no key or guard.
-    #[inline(always)]
-    pub fn snapshot<T: Model + ?Sized>(&mut self, enabled: bool, site: &'static Site, value: &T, held: Held) {
-        if enabled && !site.proven {
-            self.snapshot_now(site, value, held);
-        }
-    }
-
     #[inline]
-    fn snapshot_now<T: Model + ?Sized>(&mut self, site: &'static Site, value: &T, held: Held) {
+    pub fn snapshot<T: Model + ?Sized>(&mut self, enabled: bool, site: &'static Site, value: &T, held: Held) {
+        if !enabled || site.proven {
+            return;
+        }
         if site.is_small {
             value.pocket_parts(site.omitted, &mut self.pocket);
             self.site = site;
             self.is_pocketed = !self.pocket.fails;
         }
         if !self.is_pocketed {
-            self.snapshot_in_full(site, value, held);
-        }
-    }
-
-    #[inline(never)]
-    fn snapshot_in_full<T: Model + ?Sized>(&mut self, site: &'static Site, value: &T, held: Held) {
-        if let Some(mut before) = self.start(site, false) {
-            before.snapshot(0, value, held);
+            self.lease = snapshot_in_full(site, self.is_future, value, held);
         }
     }
 
@@ -138,30 +93,15 @@ impl Check {
     #[track_caller]
     pub fn compare<T: Model + ?Sized>(&mut self, value: &T) {
         if self.is_pocketed {
+            self.is_pocketed = false;
             self.pocket.compare();
             value.pocket_parts(self.site.omitted, &mut self.pocket);
             if self.pocket.fails {
-                self.compare_in_full(value);
+                compare_in_full(unpocket(self.site, T::SCHEMA, self.pocket.recorded().into()), value);
             }
-            self.is_pocketed = false;
         } else if let Some(_) = self.lease.run() {
-            self.compare_in_full(value);
+            compare_in_full(self.lease.take(), value);
         }
-    }
-
-    #[inline(never)]
-    #[track_caller]
-    fn compare_in_full<T: Model + ?Sized>(&mut self, value: &T) {
-        if core::mem::take(&mut self.is_pocketed) {
-            let (site, recorded) = (self.site, alloc::vec::Vec::from(self.pocket.recorded()));
-            let Some(before) = self.start(site, false) else { return };
-            before.run.roots[0] = Root { schema: Some(T::SCHEMA), omitted: site.omitted, ..Root::NONE };
-            before.run.walk.tape.bytes(&recorded);
-        }
-        if let Some(mut after) = self.after() {
-            after.compare(0, value);
-        }
-        self.finish();
     }
 
     /// Ends a check whose body has left by a way that the expansion could not see.
@@ -172,7 +112,7 @@ impl Check {
         }
         if let (Some(run), false) = (self.lease.run(), is_unwinding()) {
             run.give_up("the body was left by a `break`, or by an exit hidden in a macro: move that out of it");
-            self.conclude();
+            conclude(&mut self.lease);
         }
     }
 
@@ -182,6 +122,74 @@ impl Check {
     pub fn task(&mut self) -> Task {
         Task(self.lease.run().map_or(0, |run| run.walk.watch.id))
     }
+}
+
+#[inline]
+fn start<'a>(lease: &'a mut Lease, site: &'static Site, is_future: bool, even_if_suspended: bool) -> Option<Phase<'a>> {
+    let thread = Thread::current();
+    let was_suspended = thread.suspend(true);
+    if was_suspended && !even_if_suspended {
+        return None;
+    }
+    lease.begin(thread);
+    let Some(run) = lease.run() else { unreachable!() };
+    run.start(site, is_future);
+    Some(Phase { run, resumes: if was_suspended { None } else { Some(thread) } })
+}
+
+#[inline(always)]
+#[track_caller]
+fn finish(lease: &mut Lease) {
+    match lease.run() {
+        Some(Run { in_doubt: true, .. }) => conclude(lease),
+        Some(_) => lease.end(),
+        None => {}
+    }
+}
+
+#[cold]
+#[track_caller]
+fn conclude(lease: &mut Lease) {
+    let Some(run) = lease.run() else { return };
+    let verdict = run.judge();
+    lease.end();
+    match verdict {
+        Ok(None) => {}
+        Ok(Some(violation)) => raise(violation),
+        Err(trouble) => fail(trouble),
+    }
+}
+
+// The next three pass the lease by value, so that the optimiser can keep a pocketed check in registers.
+
+#[inline(never)]
+fn snapshot_in_full<T: Model + ?Sized>(site: &'static Site, is_future: bool, value: &T, held: Held) -> Lease {
+    let mut lease = Lease::NONE;
+    if let Some(mut before) = start(&mut lease, site, is_future, false) {
+        before.snapshot(0, value, held);
+    }
+    lease
+}
+
+#[inline(never)]
+#[track_caller]
+fn compare_in_full<T: Model + ?Sized>(mut lease: Lease, value: &T) {
+    if let Some(run) = lease.run() {
+        Phase { run, resumes: None }.compare(0, value);
+    }
+    finish(&mut lease);
+}
+
+/// Moves what a pocket held to a run, which can judge it.
+#[cold]
+#[expect(clippy::needless_pass_by_value)]
+fn unpocket(site: &'static Site, schema: &'static Schema, recorded: Vec<u8>) -> Lease {
+    let mut lease = Lease::NONE;
+    if let Some(before) = start(&mut lease, site, false, false) {
+        before.run.roots[0] = Root { schema: Some(schema), omitted: site.omitted, ..Root::NONE };
+        before.run.walk.tape.bytes(&recorded);
+    }
+    lease
 }
 
 /// A call whose body is a future.
@@ -205,7 +213,6 @@ impl Task {
 /// The time before or after the body.
 pub struct Phase<'a> {
     pub(crate) run: &'a mut Run,
-    site: &'static Site,
     /// The thread whose other checks are suspended until it ends.
     resumes: Option<Thread>,
 }
@@ -281,48 +288,21 @@ impl Phase<'_> {
     /// Records a watched object.
     #[inline]
     pub fn snapshot<T: Model + ?Sized>(&mut self, root: usize, value: &T, held: Held) {
-        let (site, Run { walk, roots, .. }) = (self.site, &mut *self.run);
-        let (omitted, shared, root_index, root) =
-            (if root == 0 { site.omitted } else { 0 }, !matches!(held, Held::Alone), root, &mut roots[root]);
-        root.schema = None;
         if const { T::FACTS & PLAIN != 0 } && matches!(held, Held::Frozen) {
-            return;
-        }
-        root.shared = shared;
-        root.omitted = omitted;
-        root.before = walk.tape.position();
-        let (run, mut is_compared) = (&mut *self.run, true);
-        let scope = if site.is_keyed {
-            run.walk.closed_root(omitted)
-        } else if let Some(scope) = run.scope(root_index, omitted) {
-            scope
-        } else if const { T::FACTS & CELL_FREE != 0 } {
-            return;
-        } else {
-            // It is walked only so that other calls learn of its cells.
-            is_compared = false;
-            Scope::CLOSED
-        };
-        run.walk.begin(shared, true);
-        value.walk(&mut run.walk, scope);
-        run.walk.end();
-        if !is_compared {
-            (run.walk.too_deep, run.walk.tape.differs) = (false, false);
-        } else if run.walk.too_deep {
-            run.give_up(TOO_DEEP);
-        } else {
-            run.roots[root_index].schema = Some(T::SCHEMA);
+            self.run.roots[root].schema = None;
+        } else if let Some(scope) = self.run.open(root, !matches!(held, Held::Alone), T::SCHEMA, T::FACTS) {
+            value.walk(&mut self.run.walk, scope);
+            self.run.close(root);
         }
     }
 
     /// Compares a watched object with its record.
     #[inline]
     pub fn compare<T: Model + ?Sized>(&mut self, root: usize, value: &T) {
-        let (run, site) = (&mut *self.run, self.site);
         if const { T::FACTS & PLAIN != 0 } {
-            compare(run, site, root, value);
+            compare(self.run, root, value);
         } else {
-            catching(run, &|run| compare(run, site, root, value));
+            catching(self.run, &|run| compare(run, root, value));
         }
     }
 }
@@ -340,22 +320,11 @@ impl Drop for Phase<'_> {
 }
 
 #[inline(always)]
-fn compare<T: Model + ?Sized>(run: &mut Run, site: &Site, index: usize, value: &T) {
-    let (&Root { schema: Some(_), shared, omitted, before, .. }, None) = (&run.roots[index], &run.trouble) else {
-        return;
-    };
-    let scope = if site.is_closed {
-        run.walk.closed_root(omitted)
-    } else if let Some(scope) = run.scope(index, omitted) {
-        scope
-    } else {
-        return;
-    };
-    run.walk.tape.compare_from(before);
-    run.walk.begin(shared, false);
+fn compare<T: Model + ?Sized>(run: &mut Run, root: usize, value: &T) {
+    let Some(scope) = run.reopen(root) else { return };
     value.walk(&mut run.walk, scope);
     if run.walk.tape.differs {
-        run.record_again(index, &|walk: &mut Walk, scope| value.walk(walk, scope));
+        run.record_again(root, &|walk: &mut Walk, scope| value.walk(walk, scope));
     }
     run.walk.end();
 }

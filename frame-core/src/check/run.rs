@@ -10,7 +10,7 @@ use crate::read::{Form, Value};
 use crate::report::frame::Report;
 use crate::report::render::{Renderer, secret_objects};
 use crate::report::violation::{Violation, function_name};
-use crate::schema::Schema;
+use crate::schema::{CELL_FREE, Schema};
 use crate::site::Site;
 use crate::walk::Walk;
 
@@ -97,7 +97,7 @@ impl Run {
     }
 
     /// The scope of a root, or `None` if all of it may change.
-    #[inline]
+    #[inline(always)]
     pub fn scope(&mut self, root: usize, omitted: u64) -> Option<Scope> {
         self.walk.mask.release(0);
         self.walk.omitted = omitted;
@@ -106,9 +106,53 @@ impl Run {
         }
         let mut scope = self.walk.mask.since(0);
         if omitted != 0 {
-            scope.len += Scope::ROOT;
+            scope.0 += Scope::ROOT;
         }
         Some(scope)
+    }
+
+    /// Starts to record a root, and gives the scope to walk it in, unless there is no need.
+    #[inline]
+    pub fn open(&mut self, index: usize, shared: bool, schema: &'static Schema, facts: u8) -> Option<Scope> {
+        let omitted = if index == 0 { self.site.omitted } else { 0 };
+        let scope = if self.site.is_keyed { Some(self.walk.closed_root(omitted)) } else { self.scope(index, omitted) };
+        let root = &mut self.roots[index];
+        (root.shared, root.omitted, root.before) = (shared, omitted, self.walk.tape.position());
+        self.walk.begin(shared, true);
+        if let Some(_) = scope {
+            root.schema = Some(schema);
+            return scope;
+        }
+        // All of it may change, so it is walked only so that other calls learn of its cells.
+        root.schema = None;
+        if facts & CELL_FREE == 0 { Some(Scope::CLOSED) } else { None }
+    }
+
+    #[inline(always)]
+    pub fn close(&mut self, index: usize) {
+        if self.walk.dirty {
+            self.tidy(index);
+        }
+    }
+
+    fn tidy(&mut self, index: usize) {
+        self.walk.end();
+        if self.roots[index].schema.is_none() {
+            (self.walk.too_deep, self.walk.tape.differs) = (false, false);
+        } else if self.walk.too_deep {
+            self.give_up(TOO_DEEP);
+        }
+    }
+
+    /// Starts to compare a root, and gives the scope to walk it in, unless there is no need.
+    #[inline]
+    pub fn reopen(&mut self, index: usize) -> Option<Scope> {
+        let (&Root { schema: Some(_), shared, omitted, before, .. }, None) = (&self.roots[index], &self.trouble) else {
+            return None;
+        };
+        self.walk.tape.compare_from(before);
+        self.walk.begin(shared, false);
+        if self.site.is_closed { Some(self.walk.closed_root(omitted)) } else { self.scope(index, omitted) }
     }
 
     /// Records a root again, for the full comparison.

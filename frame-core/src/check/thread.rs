@@ -175,22 +175,33 @@ impl Lease {
     }
 
     #[inline(always)]
-    pub fn end(&mut self) {
-        if self.0 as usize != 0 {
-            self.give_back();
-        }
+    pub fn take(&mut self) -> Self {
+        let run = self.0;
+        self.0 = const { null_mut() };
+        Self(run)
     }
 
-    #[inline]
-    fn give_back(&mut self) {
-        let pointer = self.0;
-        self.0 = const { null_mut() };
-        // SAFETY: the lease owned the run, which came from a box.
-        unsafe {
-            let bytes = (*pointer).reset();
-            if !Thread::current().keep(&mut *pointer, bytes) {
-                drop(Box::from_raw(pointer));
-            }
+    #[inline(always)]
+    pub fn end(&mut self) {
+        let run = self.0;
+        if run as usize != 0 {
+            self.0 = const { null_mut() };
+            // SAFETY: the lease owned the run, which came from a box.
+            unsafe { give_back(run) };
+        }
+    }
+}
+
+/// # Safety
+///
+/// The caller must own the run, which must have come from a box.
+#[inline]
+unsafe fn give_back(run: *mut Run) {
+    // SAFETY: it is ours.
+    unsafe {
+        let bytes = (*run).reset();
+        if !Thread::current().keep(&mut *run, bytes) {
+            drop(Box::from_raw(run));
         }
     }
 }

@@ -29,7 +29,7 @@ impl Diff<'_> {
     /// Queues the elements that may have changed outside the frame, in the order of their keys.
     pub(super) fn items(&mut self, old: Entries, new: Entries, task: &Task, listed: bool, tasks: &mut Vec<Task>) {
         let mut level = None;
-        if task.scope.len != 0 {
+        if task.scope.0 != 0 {
             level = self.with_mask(|mask, keys| mask.level(task.scope, keys));
             if level.is_none() {
                 return;

@@ -202,7 +202,7 @@ impl<'t> Diff<'t> {
         // Two rings of unlike lengths would bring every node of one to every node of the other.
         // Once the verdict is settled, objects that have both been looked at are left alone.
         let (meetings, objects) = &mut self.reported;
-        let has_stranger = scope.len != 0 || (objects.insert(old.at) | objects.insert(new.at));
+        let has_stranger = scope.0 != 0 || (objects.insert(old.at) | objects.insert(new.at));
         (has_stranger || findings.total == 0) && meetings.insert(meeting)
     }
 

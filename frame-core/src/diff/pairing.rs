@@ -119,7 +119,7 @@ impl Diff<'_> {
             }
         });
         let [old, new] = &mut left;
-        if scope.len != 0 {
+        if scope.0 != 0 {
             old.retain(|&was| {
                 let is = new.iter().position(|&is| self.allows(entries[0][was].value, entries[1][is].value, scope));
                 is.map(|position| new.remove(position)).is_none()

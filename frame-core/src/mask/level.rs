@@ -38,38 +38,43 @@ impl Mask {
     /// would give for it. This is the commonest frame, and is spared the making of a level.
     #[inline]
     pub fn sole_position(&mut self, scope: Scope) -> Option<(usize, Option<Scope>)> {
-        let &Cursor { mut steps, slots, mut selector, .. } = &self.cursors.items[scope.start as usize];
+        let start = scope.start();
+        if scope.end() != start + 1 {
+            return None;
+        }
+        let cursor = &self.cursors.items[start];
+        let (mut steps, mut selector, mut end) = (cursor.steps, cursor.selector, usize::MAX);
         if selector == NO_SELECTOR {
-            let [Step::Keys(first, end), rest @ ..] = steps else { return None };
-            let slot = &self.slots.items[slots + *first];
-            let len = if slot.start < slot.end { 1 + self.selectors.items[slot.start].continues as usize } else { 1 };
-            if *end != *first + 1 || slot.end != slot.start + len {
+            let [Step::Keys(first, last), rest @ ..] = steps else { return None };
+            let slot = &self.slots.items[cursor.slots + *first];
+            if (*last - *first != 1) || (slot.start == slot.end) {
                 return None;
             }
-            (selector, steps) = (slot.start, rest);
+            (selector, end, steps) = (slot.start, slot.end, rest);
         }
-        match self.selectors.items[selector] {
-            Selector { pick: Pick::Positions(first, last), continues } if first == last && scope.len == 1 => {
-                if let (false, []) = (continues, steps) {
-                    return Some((first, None));
-                }
-                let mark = self.cursors.len;
-                self.cursors.push(Cursor {
-                    steps,
-                    slots,
-                    selector: if continues { selector + 1 } else { NO_SELECTOR },
-                    fingerprint: 0,
-                });
-                Some((first, Some(self.since(mark))))
-            }
-            _ => None,
+        let &Selector { pick: Pick::Positions(first, last), continues } = &self.selectors.items[selector] else {
+            return None;
+        };
+        if (first != last) || ((end != usize::MAX) && (end - selector != 1 + continues as usize)) {
+            return None;
         }
+        if let (false, []) = (continues, steps) {
+            return Some((first, None));
+        }
+        let (mark, slots) = (self.cursors.len, cursor.slots);
+        self.cursors.push(Cursor {
+            steps,
+            slots,
+            selector: if continues { selector + 1 } else { NO_SELECTOR },
+            fingerprint: 0,
+        });
+        Some((first, Some(self.since(mark))))
     }
 
     /// Readies a scope for a collection, or gives `None` if all its elements may change.
     pub fn level(&mut self, scope: Scope, keys: &impl Keys) -> Option<Level> {
         let start = self.cursors.len;
-        let (mut index, end) = (scope.start as usize, (scope.start + scope.len) as usize);
+        let (mut index, end) = (scope.start(), scope.end());
         while index < end {
             let cursor = self.cursors.items[index];
             index += 1;

@@ -57,30 +57,39 @@ struct Cursor {
 
 const NO_SELECTOR: usize = usize::MAX;
 
-/// The paths that are alive at some place in a model: a range of the mask's cursors.
+/// The paths that are alive at some place in a model: a range of the mask's cursors, or 0 for none.
+/// It is one word, because unoptimised each level of a walk copies it.
 #[derive(Clone, Copy)]
-pub struct Scope {
-    start: u32,
-    pub(crate) len: u32,
-}
+pub struct Scope(pub(crate) u64);
 
 impl Scope {
     /// Nothing here may change.
-    pub const CLOSED: Self = Self { start: 0, len: 0 };
+    pub const CLOSED: Self = Self(0);
+
+    /// Set for the watched record itself, if some of its parts are omitted.
+    pub(crate) const ROOT: u64 = 1 << 63;
+    pub(crate) const CLOSED_ROOT: Self = Self(Self::ROOT);
+
+    #[inline(always)]
+    #[expect(clippy::cast_possible_truncation)]
+    fn start(self) -> usize {
+        self.0 as u32 as usize
+    }
 
     /// The same for scopes that are the same.
     pub(crate) fn id(self) -> usize {
-        if self.len == 0 { 0 } else { self.start as usize + 1 }
+        if self.0 == 0 { 0 } else { self.start() + 1 }
     }
 
-    /// Set in `len` for the watched record itself, if some of its parts are omitted.
-    pub(crate) const ROOT: u32 = 1 << 31;
-    pub(crate) const CLOSED_ROOT: Self = Self { start: 0, len: Self::ROOT };
+    #[inline(always)]
+    fn end(self) -> usize {
+        (self.0 >> 32) as usize
+    }
 
     #[inline(always)]
     #[must_use]
     pub fn is_closed(self) -> bool {
-        self.len == 0
+        self.0 == 0
     }
 }
 
@@ -108,9 +117,8 @@ impl Mask {
     }
 
     #[inline(always)]
-    #[expect(clippy::cast_possible_truncation, reason = "there are not four billion keys")]
     pub fn since(&self, mark: usize) -> Scope {
-        Scope { start: mark as u32, len: (self.cursors.len - mark) as u32 }
+        Scope(if self.cursors.len == mark { 0 } else { (self.cursors.len as u64) << 32 | mark as u64 })
     }
 
     /// Starts the paths of `root` whose guards are among `holding`. Is false if one allows all.
@@ -146,7 +154,7 @@ impl Mask {
     /// The scope of a part, or `None` if all of it may change.
     pub fn part(&mut self, scope: Scope, name: u64, groups: &[Name]) -> Option<Scope> {
         let mark = self.cursors.len;
-        let (mut index, end) = (scope.start as usize, (scope.start + scope.len) as usize);
+        let (mut index, end) = (scope.start(), scope.end());
         while index < end {
             let mut cursor = self.cursors.items[index];
             index += 1;

@@ -102,7 +102,7 @@ macro_rules! step {
             $walk.tape.differs = true;
         }
         if !$walk.tape.differs {
-            $progress.done += 1;
+            $progress.done = $progress.done.wrapping_add(1);
         } else if !$walk.reconcile(&mut $progress, at, &|$walk, half| match half {
             None => $key,
             #[allow(unused_variables)]

@@ -14,7 +14,7 @@ pub(crate) use element::{Entry, Item, Member, step};
 use crate::mask::Scope;
 use crate::schema::{Part, Schema};
 use crate::shape::Shape;
-use crate::tape::dense::Dense;
+use crate::tape::dense::{Dense, Proof};
 use crate::tape::pocket::Pocket;
 use crate::walk::Walk;
 use crate::walk::reach::Borrows;
@@ -88,10 +88,7 @@ pub trait Model {
     #[doc(hidden)]
     #[inline(always)]
     fn pocket(&self, pocket: &mut Pocket) {
-        match Self::DENSE {
-            Some(dense) => pocket.dense(self, dense),
-            None => pocket.fails = true,
-        }
+        pocket.dense::<Self, Own>(self);
     }
 
     /// The same for the parts of a struct, without those whose bits are set.
@@ -113,6 +110,8 @@ pub trait Adapter<T: ?Sized> {
     const SCHEMA: &'static Schema;
     const DENSE: Option<Dense<T>> = None;
     const PART: Part = Part::new(|| Self::SCHEMA, Self::FACTS, false);
+    /// `walk`, with no step between where it only passes the call on.
+    const WALK: fn(&T, &mut Walk, Scope) = Self::walk;
     no_facts!();
     fn walk(value: &T, walk: &mut Walk, scope: Scope);
 }
@@ -120,11 +119,16 @@ pub trait Adapter<T: ?Sized> {
 /// The adapter that `_` stands for.
 pub struct Own;
 
+impl<T: Model + ?Sized> Proof<T> for Own {
+    const DENSE: Option<Dense<T>> = T::DENSE;
+}
+
 impl<T: Model + ?Sized> Adapter<T> for Own {
     type Shape = T::Shape;
     const SCHEMA: &'static Schema = T::SCHEMA;
     const DENSE: Option<Dense<T>> = T::DENSE;
     const PART: Part = T::PART;
+    const WALK: fn(&T, &mut Walk, Scope) = T::walk;
     __facts!(crate::schema::ALL_FACTS; [T as Model]);
 
     #[inline(always)]

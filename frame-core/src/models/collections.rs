@@ -21,18 +21,18 @@ macro_rules! collection {
     };
     (@ seq $name:ident) => {
         collection!([A: Adapter<T>, T] $name<T> => $name<A>, Seq<A::Shape>, Seq, UNIT, A::SCHEMA, [[A as Adapter<T>]],
-            |item, walk, scope| (), A::walk(item, walk, scope));
+            |item, walk, scope| (), A::WALK(item, walk, scope));
         models!([T: Model] $name<T> => $name<Own>;);
     };
     (@ set $name:ident $kind:ident $($hasher:ident)?) => {
         collection!([A: Adapter<T>, T, $($hasher)?] $name<T, $($hasher)?> => $name<A>, Set<A::Shape>, $kind, A::SCHEMA, UNIT,
-            [[A as Adapter<T>]], |item, walk, _scope| A::walk(item, walk, Scope::CLOSED), ());
+            [[A as Adapter<T>]], |item, walk, _scope| A::WALK(item, walk, Scope::CLOSED), ());
         models!([T: Model, $($hasher)?] $name<T, $($hasher)?> => $name<Own>;);
     };
     (@ map $name:ident $kind:ident $($hasher:ident)?) => {
         collection!([A: Adapter<K>, B: Adapter<V>, K, V, $($hasher)?] $name<K, V, $($hasher)?> => $name<A, B>,
             Map<A::Shape, B::Shape>, $kind, A::SCHEMA, B::SCHEMA, [[A as Adapter<K>] [B as Adapter<V>]],
-            |(key, value), walk, scope| A::walk(key, walk, Scope::CLOSED), B::walk(value, walk, scope));
+            |(key, value), walk, scope| A::WALK(key, walk, Scope::CLOSED), B::WALK(value, walk, scope));
         models!([K: Model, V: Model, $($hasher)?] $name<K, V, $($hasher)?> => $name<Own, Own>;);
     };
     ([$($generics:tt)*] $ty:ty => $adapter:ty, $shape:ty, $kind:ident, $key:expr, $value:expr, [$($facts:tt)*],

@@ -13,7 +13,7 @@ use crate::mask::Scope;
 use crate::model::Model;
 use crate::schema::{ALL_FACTS, Leaf, Order, Schema, UNIT, leaf};
 use crate::shape::{Char, Opaque, Scalar};
-use crate::tape::dense::Dense;
+use crate::tape::dense::{Bytes, Dense};
 use crate::tape::{LONG, Tape, WORD};
 use crate::walk::Walk;
 
@@ -29,7 +29,7 @@ pub(crate) fn array<const N: usize>(bytes: &[u8]) -> [u8; N] {
 /// Implements `Model` for plain types with no parts.
 macro_rules! leaves {
     ($($ty:ty $(where [$($generics:tt)*])?, $shape:ty, $schema:expr, $(dense $dense:expr,)? $(text $bytes:ident,)?
-        |$value:pat_param, $walk:pat_param| $body:expr;)*) => {$(
+        |$this:ident, $walk:pat_param| $body:expr;)*) => {$(
         impl<$($($generics)*)?> Model for $ty {
             type Shape = $shape;
             const SCHEMA: &'static Schema = $schema;
@@ -45,8 +45,7 @@ macro_rules! leaves {
             $crate::__describe!();
 
             #[inline(always)]
-            fn walk(&self, walk: &mut Walk, _: Scope) {
-                let ($value, $walk) = (self, walk);
+            fn walk(&$this, $walk: &mut Walk, _: Scope) {
                 $body
             }
         }
@@ -61,11 +60,11 @@ macro_rules! numbers {
         $ty, Scalar<$ty>, &Schema::Leaf(Leaf {
             order: Order::$order,
             ..leaf(stringify!($ty), Some(size_of::<$ty>()), |bytes, out| debug($ty::from_ne_bytes(array(bytes)), out))
-        }), dense false, |value, walk| {
+        }), dense false, |self, walk| {
             #[allow(clippy::cast_sign_loss)]
-            walk.tape.$bits(*value as $bits)
+            walk.tape.$bits(*self as $bits)
         };
-        NonZero<$ty>, Scalar<$ty>, $ty::SCHEMA, dense false, |value, walk| value.get().walk(walk, Scope::CLOSED);
+        NonZero<$ty>, Scalar<$ty>, $ty::SCHEMA, dense false, |self, walk| self.get().walk(walk, Scope::CLOSED);
     )*}};
 }
 
@@ -132,27 +131,27 @@ impl Walk {
 
 leaves! {
     bool, Scalar<bool>, &Schema::Leaf(leaf("bool", Some(1), |bytes, out| debug(bytes != [0], out))),
-        dense true, |value, walk| walk.tape.u8(*value as u8);
+        dense true, |self, walk| walk.tape.u8(*self as u8);
     char, Char, &Schema::Leaf(Leaf {
         order: Order::Unsigned,
         ..leaf("char", Some(4), |bytes, out| debug(char::from_u32(u32::from_ne_bytes(array(bytes))).unwrap_or_default(), out))
-    }), dense false, |value, walk| walk.tape.u32(*value as u32);
+    }), dense false, |self, walk| walk.tape.u32(*self as u32);
     f32, Scalar<f32>, &Schema::Leaf(leaf("f32", Some(4), |bytes, out| debug(f32::from_ne_bytes(array(bytes)), out))),
-        dense false, |value, walk| walk.tape.u32(value.to_bits());
+        dense false, |self, walk| walk.tape.u32(self.to_bits());
     f64, Scalar<f64>, &Schema::Leaf(leaf("f64", Some(8), |bytes, out| debug(f64::from_ne_bytes(array(bytes)), out))),
-        dense false, |value, walk| walk.tape.u64(value.to_bits());
+        dense false, |self, walk| walk.tape.u64(self.to_bits());
 
-    (), Scalar<()>, UNIT, dense false, |(), _| ();
+    (), Scalar<()>, UNIT, dense false, |self, _| ();
     PhantomData<T> where [T: ?Sized], Opaque, &Schema::Leaf(leaf("PhantomData", Some(0), |_, out| out.push_str("PhantomData"))),
-        dense false, |_, _| ();
+        dense false, |self, _| ();
     PhantomPinned, Opaque, &Schema::Leaf(leaf("PhantomPinned", Some(0), |_, out| debug(PhantomPinned, out))),
-        dense false, |_, _| ();
-    core::convert::Infallible, Opaque, UNIT, |_, _| ();
+        dense false, |self, _| ();
+    core::convert::Infallible, Opaque, UNIT, |self, _| ();
 
-    str, Scalar<str>, &Schema::Leaf(leaf("str", None, show_quoted)), |value, walk| walk.tape.string(value.as_bytes());
-    String, Scalar<str>, str::SCHEMA, text as_bytes, |value, walk| walk.tape.string(value.as_bytes());
-    CStr, Scalar<CStr>, &Schema::Leaf(leaf("CStr", None, show_quoted)), |value, walk| walk.tape.string(value.to_bytes());
-    CString, Scalar<CStr>, CStr::SCHEMA, |value, walk| walk.tape.string(value.to_bytes());
+    str, Scalar<str>, &Schema::Leaf(leaf("str", None, show_quoted)), |self, walk| walk.tape.string(self.as_bytes());
+    String, Scalar<str>, str::SCHEMA, text as_bytes, |self, walk| walk.tape.counted::<u8, Bytes>(self.as_bytes());
+    CStr, Scalar<CStr>, &Schema::Leaf(leaf("CStr", None, show_quoted)), |self, walk| walk.tape.string(self.to_bytes());
+    CString, Scalar<CStr>, CStr::SCHEMA, |self, walk| walk.tape.string(self.to_bytes());
 
     Duration, Scalar<Duration>, &Schema::Leaf(Leaf {
         order: Order::Unsigned,
@@ -161,28 +160,28 @@ leaves! {
             let (seconds, nanos) = (nanos / 1_000_000_000, nanos % 1_000_000_000);
             debug(Duration::new(seconds.try_into().unwrap_or(0), nanos.try_into().unwrap_or(0)), out);
         })
-    }), |value, walk| walk.tape.u128(value.as_nanos());
+    }), |self, walk| walk.tape.u128(self.as_nanos());
 
-    Ipv4Addr, Scalar<Ipv4Addr>, IP, |value, walk| walk.tape.string(&value.octets());
-    Ipv6Addr, Scalar<Ipv6Addr>, IP, |value, walk| walk.tape.string(&value.octets());
-    IpAddr, Scalar<IpAddr>, IP, |value, walk| match value {
+    Ipv4Addr, Scalar<Ipv4Addr>, IP, |self, walk| walk.tape.string(&self.octets());
+    Ipv6Addr, Scalar<Ipv6Addr>, IP, |self, walk| walk.tape.string(&self.octets());
+    IpAddr, Scalar<IpAddr>, IP, |self, walk| match self {
         IpAddr::V4(address) => address.walk(walk, Scope::CLOSED),
         IpAddr::V6(address) => address.walk(walk, Scope::CLOSED),
     };
-    SocketAddrV4, Scalar<SocketAddrV4>, TEXT, |value, walk| walk.debug(value);
-    SocketAddrV6, Scalar<SocketAddrV6>, TEXT, |value, walk| match value.flowinfo() {
-        0 => walk.debug(value),
-        flow => walk.debug(&format_args!("{value:?} (flow {flow})")),
+    SocketAddrV4, Scalar<SocketAddrV4>, TEXT, |self, walk| walk.debug(self);
+    SocketAddrV6, Scalar<SocketAddrV6>, TEXT, |self, walk| match self.flowinfo() {
+        0 => walk.debug(self),
+        flow => walk.debug(&format_args!("{self:?} (flow {flow})")),
     };
-    SocketAddr, Scalar<SocketAddr>, TEXT, |value, walk| match value {
+    SocketAddr, Scalar<SocketAddr>, TEXT, |self, walk| match self {
         SocketAddr::V4(address) => address.walk(walk, Scope::CLOSED),
         SocketAddr::V6(address) => address.walk(walk, Scope::CLOSED),
     };
 
     // `Debug` shows all there is of these.
-    core::cmp::Ordering, Scalar<core::cmp::Ordering>, TEXT, |value, walk| walk.debug(value);
-    core::any::TypeId, Scalar<core::any::TypeId>, TEXT, |value, walk| walk.debug(value);
-    core::ops::RangeFull, Opaque, TEXT, |value, walk| walk.debug(value);
+    core::cmp::Ordering, Scalar<core::cmp::Ordering>, TEXT, |self, walk| walk.debug(self);
+    core::any::TypeId, Scalar<core::any::TypeId>, TEXT, |self, walk| walk.debug(self);
+    core::ops::RangeFull, Opaque, TEXT, |self, walk| walk.debug(self);
 }
 
 const IP: &Schema = &Schema::Leaf(leaf("IpAddr", None, |bytes, out| match bytes.len() {
@@ -200,14 +199,14 @@ mod with_std {
     use super::{ALL_FACTS, Model, Scalar, Schema, Scope, TEXT, Walk, leaf, show_quoted};
 
     leaves! {
-        OsStr, Scalar<OsStr>, &Schema::Leaf(leaf("OsStr", None, show_quoted)), |value, walk| walk.tape.string(value.as_encoded_bytes());
-        OsString, Scalar<OsStr>, OsStr::SCHEMA, |value, walk| walk.tape.string(value.as_encoded_bytes());
-        Path, Scalar<Path>, &Schema::Leaf(leaf("Path", None, show_quoted)), |value, walk| path(value, walk);
-        PathBuf, Scalar<Path>, Path::SCHEMA, |value, walk| path(value, walk);
-        Instant, Scalar<Instant>, TEXT, |value, walk| walk.debug(value);
-        SystemTime, Scalar<SystemTime>, TEXT, |value, walk| walk.debug(value);
-        thread::ThreadId, Scalar<thread::ThreadId>, TEXT, |value, walk| walk.debug(value);
-        io::ErrorKind, Scalar<io::ErrorKind>, TEXT, |value, walk| walk.debug(value);
+        OsStr, Scalar<OsStr>, &Schema::Leaf(leaf("OsStr", None, show_quoted)), |self, walk| walk.tape.string(self.as_encoded_bytes());
+        OsString, Scalar<OsStr>, OsStr::SCHEMA, |self, walk| walk.tape.string(self.as_encoded_bytes());
+        Path, Scalar<Path>, &Schema::Leaf(leaf("Path", None, show_quoted)), |self, walk| path(self, walk);
+        PathBuf, Scalar<Path>, Path::SCHEMA, |self, walk| path(self, walk);
+        Instant, Scalar<Instant>, TEXT, |self, walk| walk.debug(self);
+        SystemTime, Scalar<SystemTime>, TEXT, |self, walk| walk.debug(self);
+        thread::ThreadId, Scalar<thread::ThreadId>, TEXT, |self, walk| walk.debug(self);
+        io::ErrorKind, Scalar<io::ErrorKind>, TEXT, |self, walk| walk.debug(self);
     }
 
     /// Paths are equal if their components are, so `a//b` is recorded as `a/b`.

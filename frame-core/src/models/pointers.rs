@@ -35,14 +35,14 @@ macro_rules! unique {
     )*};
 }
 
-#[inline]
+#[inline(always)]
 fn boxed<A: Adapter<T> + ?Sized, T: ?Sized>(value: &T, walk: &mut Walk, scope: Scope) {
     if const { A::DENSE.is_some() } {
-        return A::walk(value, walk, scope);
+        return A::WALK(value, walk, scope);
     }
     let span = walk.tape.span();
     if walk.may_descend() {
-        A::walk(value, walk, scope);
+        A::WALK(value, walk, scope);
     }
     walk.tape.end_span(span);
 }
@@ -91,12 +91,12 @@ impl<A: Adapter<T> + ?Sized, T: ?Sized> Adapter<&T> for &A {
     #[inline]
     fn walk(reference: &&T, walk: &mut Walk, scope: Scope) {
         if const { A::DENSE.is_some() } {
-            return A::walk(reference, walk, scope);
+            return A::WALK(reference, walk, scope);
         }
         // The references that an iterator yields are many, and seldom lead to one object.
         let large = size_of_val(*reference) > SMALL || (const { needs_drop::<T>() } && !walk.place.temporary);
         if let Some(visit) = walk.visit(&pointer::<A, T>(reference, A::FACTS & PLAIN == 0 || large, false), scope) {
-            A::walk(reference, walk, walk.unabridged(scope));
+            A::WALK(reference, walk, walk.unabridged(scope));
             walk.leave(&visit);
         }
     }
@@ -114,7 +114,7 @@ macro_rules! counted {
             fn walk(strong: &$strong<T>, walk: &mut Walk, scope: Scope) {
                 if let Some(visit) = walk.visit(&pointer::<A, T>(strong, $strong::strong_count(strong) > 1, true), scope) {
                     walk.anchor(&visit, || Box::new($strong::downgrade(strong)));
-                    A::walk(strong, walk, walk.unabridged(scope));
+                    A::WALK(strong, walk, walk.unabridged(scope));
                     walk.leave(&visit);
                 }
             }

@@ -20,10 +20,10 @@ macro_rules! walk_option {
         if let Some(value) = $option {
             $walk.tape.u8(1);
             if !$walk.tape.differs {
-                $adapter::walk(
+                $adapter::WALK(
                     value,
                     $walk,
-                    if $scope.len != 0 && $walk.tape.is_comparing() { $scope } else { Scope::CLOSED },
+                    if $scope.0 != 0 && $walk.tape.is_comparing() { $scope } else { Scope::CLOSED },
                 );
             }
         } else {
@@ -39,7 +39,7 @@ impl<A: Adapter<T>, T> Adapter<Option<T>> for Option<A> {
     const DENSE: Option<Dense<Option<T>>> = Dense::option(A::DENSE);
     __facts!(ALL_FACTS; [A as Adapter<T>]);
 
-    #[inline]
+    #[inline(always)]
     fn walk(option: &Option<T>, walk: &mut Walk, scope: Scope) {
         if const { Dense::option(A::DENSE).is_some() } {
             if let Some(dense) = const { Dense::option(A::DENSE) } {
@@ -68,7 +68,7 @@ macro_rules! part {
 macro_rules! enter {
     ($walk:ident, $parts:ident, $index:tt, $a:ident, $value:expr) => {
         if $walk.enter::<$index>(&mut $parts) {
-            $a::walk($value, $walk, $parts.scope);
+            $a::WALK($value, $walk, $parts.scope);
         }
     };
 }
@@ -93,8 +93,8 @@ macro_rules! tuple {
                         return;
                     }
                 }
-                if scope.len == 0 {
-                    $($a::walk(&tuple.$index, walk, scope);)*
+                if scope.0 == 0 {
+                    $($a::WALK(&tuple.$index, walk, scope);)*
                     return;
                 }
                 let mut parts = walk.parts(const { record(<Self as Adapter<$tuple>>::SCHEMA, 0) }, scope);

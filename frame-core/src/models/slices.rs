@@ -32,12 +32,12 @@ impl<A: Adapter<T>, T> Slice<A, T> {
     #[inline(always)]
     fn walk(items: &[T], counted: bool, walk: &mut Walk, scope: Scope) {
         if const { A::DENSE.is_none() } {
-            if scope.len != 0 && walk.tape.is_comparing() {
+            if scope.0 != 0 && walk.tape.is_comparing() {
                 Self::one_by_one(items, walk, scope);
             } else {
                 Self::all(items, walk);
             }
-        } else if scope.len != 0 && walk.tape.is_comparing() {
+        } else if scope.0 != 0 && walk.tape.is_comparing() {
             Self::masked(items, counted, walk, scope);
         } else if counted {
             walk.tape.counted::<T, Self>(items);
@@ -46,17 +46,20 @@ impl<A: Adapter<T>, T> Slice<A, T> {
         }
     }
 
+    fn within(items: &[T], walk: &mut Walk, scope: Scope) {
+        Self::walk(items, true, walk, scope);
+    }
+
     /// With nothing allowed to change, there is no need to keep track of the elements.
     #[inline]
     fn all(mut items: &[T], walk: &mut Walk) {
-        let len = items.len();
-        if walk.tape.header(len).0 != len {
+        if walk.tape.header(items.len()).0 != items.len() {
             walk.tape.differs = true;
         }
         if walk.may_descend() {
             let start = walk.tape.position();
             while let ([item, rest @ ..], false) = (items, walk.tape.differs) {
-                A::walk(item, walk, Scope::CLOSED);
+                A::WALK(item, walk, Scope::CLOSED);
                 items = rest;
             }
             walk.tape.end_span(start);
@@ -66,7 +69,7 @@ impl<A: Adapter<T>, T> Slice<A, T> {
     fn one_by_one(mut items: &[T], walk: &mut Walk, scope: Scope) {
         let Some(mut progress) = walk.open(const { &Self::ITEMS }, scope) else { return };
         while let [item, rest @ ..] = items {
-            step!(walk, progress, |scope| (), A::walk(item, walk, scope));
+            step!(walk, progress, |scope| (), A::WALK(item, walk, scope));
             items = rest;
         }
         walk.close(progress);
@@ -82,10 +85,10 @@ impl<A: Adapter<T>, T> Slice<A, T> {
         }
         let (start, mark) = (walk.tape.position(), walk.mask.mark());
         if recorded == len {
-            Self::runs(items, 1, walk, scope, |item, walk, scope| A::walk(&item[0], walk, scope));
+            Self::runs(items, 1, walk, scope, |item, walk, scope| A::WALK(&item[0], walk, scope));
         } else {
             let (common, most) = if recorded < len { (recorded, len) } else { (len, recorded) };
-            Self::runs(&items[..common], 1, walk, scope, |item, walk, scope| A::walk(&item[0], walk, scope));
+            Self::runs(&items[..common], 1, walk, scope, |item, walk, scope| A::WALK(&item[0], walk, scope));
             walk.tape.differs |= !walk.may_resize(scope, common, most);
         }
         walk.mask.release(mark);
@@ -96,9 +99,8 @@ impl<A: Adapter<T>, T> Slice<A, T> {
     #[inline]
     fn runs(items: &[T], len: usize, walk: &mut Walk, scope: Scope, within: fn(&[T], &mut Walk, Scope)) {
         let (start, total) = (walk.tape.position(), items.len());
-        let count = if len == 1 { total } else { total.div_ceil(len) };
         if let Some((position, scope)) = walk.mask.sole_position(scope) {
-            let from = if position < count { position * len } else { total };
+            let from = if position as u128 * (len as u128) < total as u128 { position * len } else { total };
             let to = if total - from > len { from + len } else { total };
             walk.tape.range::<T, Self>(items, 0, from);
             if let (Some(scope), true) = (scope, from < to) {
@@ -107,6 +109,7 @@ impl<A: Adapter<T>, T> Slice<A, T> {
             walk.tape.compare_from(start + to * Self::WIDTH);
             return walk.tape.range::<T, Self>(items, to, total);
         }
+        let count = total.div_ceil(len);
         let (Some(level), mut from) = (walk.level(scope), 0) else { return };
         while from < count && !walk.tape.differs {
             let (next, allowed) = walk.mask.next_picked(level, from);
@@ -133,14 +136,14 @@ impl<A: Adapter<T>, T> Slice<A, T> {
         let len = if len == 0 { items.len().max(1) } else { len };
         walk.tape.usize(len);
         match A::DENSE {
-            Some(_) if scope.len != 0 && walk.tape.is_comparing() => {
+            Some(_) if scope.0 != 0 && walk.tape.is_comparing() => {
                 walk.tape.count(items.len());
                 let (start, mark) = (walk.tape.position(), walk.mask.mark());
                 Self::runs(items, len, walk, scope, |row, walk, scope| Self::walk(row, false, walk, scope));
                 walk.mask.release(mark);
                 walk.tape.compare_from(start + items.len() * Self::WIDTH);
             }
-            None if scope.len != 0 && walk.tape.is_comparing() => Self::rows_one_by_one(items, len, walk, scope),
+            None if scope.0 != 0 && walk.tape.is_comparing() => Self::rows_one_by_one(items, len, walk, scope),
             _ => Self::walk(items, true, walk, Scope::CLOSED),
         }
     }
@@ -156,7 +159,7 @@ impl<A: Adapter<T>, T> Slice<A, T> {
                 return;
             }
             let at = walk.tape.position();
-            A::walk(item, walk, Scope::CLOSED);
+            A::WALK(item, walk, Scope::CLOSED);
             if walk.tape.differs {
                 let mark = walk.mask.mark();
                 walk.tape.differs = walk.too_deep;
@@ -164,7 +167,7 @@ impl<A: Adapter<T>, T> Slice<A, T> {
                 let row = level.and_then(|level| walk.element(level, Key::Position(index / len)));
                 let row = row.and_then(|row| walk.level(row));
                 match row.and_then(|row| walk.element(row, Key::Position(index % len))) {
-                    Some(scope) => A::walk(item, walk, scope),
+                    Some(scope) => A::WALK(item, walk, scope),
                     None => walk.skip(A::SCHEMA),
                 }
                 walk.mask.release(mark);
@@ -190,9 +193,15 @@ impl<A: Adapter<T>, T> Adapter<Vec<T>> for Vec<A> {
     const SCHEMA: &'static Schema = <[A] as Adapter<[T]>>::SCHEMA;
     __facts!(ALL_FACTS; [A as Adapter<T>]);
 
-    #[inline]
+    #[inline(always)]
     fn walk(items: &Vec<T>, walk: &mut Walk, scope: Scope) {
-        Slice::<A, T>::walk(items.as_slice(), true, walk, scope);
+        if scope.0 != 0 {
+            Slice::<A, T>::within(items.as_slice(), walk, scope);
+        } else if const { A::DENSE.is_some() } {
+            walk.tape.counted::<T, Slice<A, T>>(items.as_slice());
+        } else {
+            Slice::<A, T>::all(items.as_slice(), walk);
+        }
     }
 }
 

@@ -6,6 +6,9 @@ use core::mem::transmute;
 use super::dense::{Bytes, Dense, Proof, width_of};
 use super::{LONG, Slot, Tape, memcmp, memcpy};
 
+/// A count below this is one byte.
+const SHORT: usize = LONG as usize;
+
 impl Tape {
     /// A leaf of varying width.
     #[inline(always)]
@@ -16,28 +19,26 @@ impl Tape {
     /// A count of the items, and the items.
     #[inline]
     pub fn counted<T, P: Proof<T>>(&mut self, items: &[T]) {
-        let (count, at) = (items.len(), self.at);
-        let len = if const { size_of::<T>() == 1 } { count } else { count * const { size_of::<T>() } };
-        if const { width_of::<T, P>() != size_of::<T>() }
-            || count >= LONG as usize
-            || len == 0
-            || len >= self.limit - at
+        let len = if const { size_of::<T>() == 1 } { items.len() } else { items.len() * const { size_of::<T>() } };
+        if const { width_of::<T, P>() != size_of::<T>() || size_of::<T>() == 0 }
+            || !matches!(items.len(), 1..SHORT)
+            || len >= self.limit - self.at
         {
             return self.counted_slowly::<T, P>(items);
         }
-        self.at = at + 1 + len;
         // SAFETY: the proof says that the items are initialised. They and their count lie before the
         // limit, where the tape is initialised if we are comparing.
         #[expect(clippy::cast_possible_truncation)]
         unsafe {
             if !self.comparing {
-                at!(mut at, u8) = count as u8;
-                memcpy((at + 1) as *mut c_void, &raw const *items as *const c_void, len);
-            } else if at!(at, u8) != count as u8
-                || memcmp((at + 1) as *const c_void, &raw const *items as *const c_void, len) != 0
+                at!(mut self.at, u8) = items.len() as u8;
+                memcpy(plus!(self.at, 1) as *mut c_void, &raw const *items as *const c_void, len);
+            } else if at!(self.at, u8) != items.len() as u8
+                || memcmp(plus!(self.at, 1) as *const c_void, &raw const *items as *const c_void, len) != 0
             {
                 self.differs = true;
             }
+            self.at = plus!(self.at, 1) + len;
         }
     }
 
@@ -123,36 +124,42 @@ impl Tape {
         }
         let (mut to, end) = (self.at, self.at + total);
         self.at = end;
+        let mut unequal = 0;
+        macro_rules! compare {
+            ($ty:ty, $to:expr, $from:expr) => {
+                unequal |= (at!($to, $ty) ^ at!($from, $ty)) as u64
+            };
+        }
+        macro_rules! copy {
+            ($ty:ty, $to:expr, $from:expr) => {
+                at!(mut $to, $ty) = at!($from, $ty)
+            };
+        }
         // Each item goes in units of `$ty`, of which the last may overlap the one before.
         macro_rules! units {
-            ($ty:ty, |$to:ident, $from:ident| $step:expr) => {
+            ($ty:ty, $step:ident) => {
                 while to < end {
-                    let ($to, $from) = (to, from);
-                    $step;
-                    let mut offset = const { size_of::<$ty>() };
-                    while const { width_of::<T, P>() > 2 * size_of::<$ty>() }
-                        && offset < const { last_unit::<T, P, $ty>() }
-                    {
-                        let ($to, $from) = (to + offset, from + offset);
-                        $step;
-                        offset += const { size_of::<$ty>() };
+                    $step!($ty, to, from);
+                    if const { width_of::<T, P>() > 2 * size_of::<$ty>() } {
+                        let mut offset = const { size_of::<$ty>() };
+                        while offset < const { last_unit::<T, P, $ty>() } {
+                            $step!($ty, to.wrapping_add(offset), from.wrapping_add(offset));
+                            offset = offset.wrapping_add(const { size_of::<$ty>() });
+                        }
                     }
                     if const { last_unit::<T, P, $ty>() > 0 } {
-                        let ($to, $from) =
-                            (to + const { last_unit::<T, P, $ty>() }, from + const { last_unit::<T, P, $ty>() });
-                        $step;
+                        $step!($ty, plus!(to, last_unit::<T, P, $ty>()), plus!(from, last_unit::<T, P, $ty>()));
                     }
-                    to += const { width_of::<T, P>() };
-                    from += const { size_of::<T>() };
+                    to = plus!(to, width_of::<T, P>());
+                    from = plus!(from, size_of::<T>());
                 }
             };
             ($ty:ty) => {
                 if self.comparing {
-                    let mut unequal = 0;
-                    units!($ty, |to, from| unequal |= at!(to, $ty) ^ at!(from, $ty));
+                    units!($ty, compare);
                     self.differs |= unequal != 0;
                 } else {
-                    units!($ty, |to, from| at!(mut to, $ty) = at!(from, $ty));
+                    units!($ty, copy);
                 }
             };
         }

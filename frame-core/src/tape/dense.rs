@@ -102,19 +102,19 @@ pub const fn tag<T>(dense: Option<Dense<T>>, variant: T) -> u8 {
 }
 
 /// Something that may hold the proof for a `T`, as a constant that loops can be built around.
-pub(crate) trait Proof<T> {
+pub(crate) trait Proof<T: ?Sized> {
     const DENSE: Option<Dense<T>>;
 }
 
 /// The width that `P` proves, or none.
-pub(crate) const fn width_of<T, P: Proof<T>>() -> usize {
+pub(crate) const fn width_of<T: ?Sized, P: Proof<T>>() -> usize {
     match P::DENSE {
         Some(dense) => dense.width,
         None => 0,
     }
 }
 
-pub(super) struct Bytes;
+pub(crate) struct Bytes;
 
 impl Proof<u8> for Bytes {
     const DENSE: Option<Dense<u8>> = Some(Dense::new(1, false));

@@ -4,12 +4,12 @@
 //! the cursor is a bare address, and the few operations that follow it are the `unsafe` of this
 //! module. They rest on one invariant: `base <= at <= limit`, where `limit` is the end of the
 //! buffer while recording and the end of what was recorded while comparing. Recording moves `at`
-//! only over bytes that it has written.
+//! only over bytes that it has written. No sum of addresses can overflow, so the hot ones
+//! are written in ways that a debug build does not check.
 
 #![expect(clippy::transmute_ptr_to_ref, clippy::needless_bitwise_bool, reason = "each spares a branch")]
 
 pub(crate) mod dense;
-pub(crate) mod pocket;
 
 use alloc::vec::Vec;
 use core::ffi::{c_int, c_void};
@@ -36,7 +36,15 @@ macro_rules! at {
     ($address:expr, $ty:ty) => {{ transmute::<*const Slot<$ty>, &Slot<$ty>>($address as *const Slot<$ty>).value }};
 }
 
+/// An address plus a constant, within one allocation. Unoptimised, `+` and `add` are several instructions.
+macro_rules! plus {
+    ($address:expr, $offset:expr) => {
+        &raw const (*($address as *const [u8; 1 << 30]))[const { $offset }] as usize
+    };
+}
+
 mod blocks;
+pub(crate) mod pocket;
 
 /// The buffer goes on this far past its end, so that no sum below overflows.
 const SLACK: usize = 64;
@@ -74,9 +82,10 @@ macro_rules! scalars {
         #[inline(always)]
         pub fn $ty(&mut self, value: $ty) {
             let at = self.at;
-            self.at = at + const { size_of::<$ty>() };
-            // SAFETY: the slot lies before the limit, and so is initialised if we are comparing.
+            // SAFETY: the step stays within the slack. The slot lies before the limit, and so is
+            // initialised if we are comparing.
             unsafe {
+                self.at = plus!(at, size_of::<$ty>());
                 if self.at > self.limit {
                     self.past_the_limit(at, value);
                 } else if self.comparing {
@@ -213,7 +222,7 @@ impl Tape {
     #[inline(always)]
     pub fn exchange(&mut self, value: usize) -> usize {
         let at = self.at;
-        self.at = at + WORD;
+        self.at = at.wrapping_add(WORD);
         // SAFETY: the slot lies before the limit, and so is initialised if we are comparing.
         unsafe {
             if self.at > self.limit {
@@ -241,45 +250,56 @@ impl Tape {
     }
 
     /// Starts a span. Pass what it returns to [`end_span`](Self::end_span).
-    #[inline]
+    #[inline(always)]
     pub fn span(&mut self) -> usize {
-        if self.limit - self.at < WORD && !self.grow(WORD) {
+        let at = self.at;
+        // SAFETY: the step stays within the slack.
+        self.at = unsafe { plus!(at, WORD) };
+        if self.at > self.limit {
+            self.past_the_limit(at, 0_usize);
+        } else if self.comparing {
             return 0;
+        } else {
+            // SAFETY: the word lies before the limit.
+            unsafe { at!(mut at, usize) = 0 };
         }
-        if !self.comparing {
-            // SAFETY: there is a word before the limit.
-            unsafe { at!(mut self.at, usize) = 0 };
-        }
-        self.at += WORD;
-        self.at - self.base
+        self.at.wrapping_sub(self.base)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn end_span(&mut self, start: usize) {
-        if !self.comparing && WORD <= start && start <= self.at - self.base {
-            let start = self.base + start;
-            // SAFETY: the word lies within what was recorded.
-            unsafe { at!(mut start - WORD, usize) = self.at - start };
+        if !self.comparing {
+            let used = self.at.wrapping_sub(self.base);
+            if (WORD <= start) & (start <= used) {
+                let len = used.wrapping_sub(start);
+                // SAFETY: the word lies within what was recorded.
+                unsafe { at!(mut self.at.wrapping_sub(len).wrapping_sub(WORD), usize) = len };
+            }
         }
     }
 
     /// The two words that start a collection: records `count` and no span, or returns both.
-    #[inline]
+    #[inline(always)]
     pub fn header(&mut self, count: usize) -> (usize, usize) {
-        let at = self.at;
-        if self.limit - at < 2 * WORD {
-            return if self.grow(2 * WORD) { self.header(count) } else { (0, 0) };
+        let (at, next) = (self.at, self.at.wrapping_add(const { 2 * WORD }));
+        if next > self.limit {
+            return self.header_past_the_limit(count);
         }
-        self.at = at + const { 2 * WORD };
+        self.at = next;
         // SAFETY: both words lie before the limit, and so are initialised if we are comparing.
         unsafe {
             if self.comparing {
-                return (at!(at, usize), at!(at + WORD, usize));
+                return (at!(at, usize), at!(at.wrapping_add(WORD), usize));
             }
             at!(mut at, usize) = count;
-            at!(mut at + WORD, usize) = 0;
+            at!(mut at.wrapping_add(WORD), usize) = 0;
         }
         (count, 0)
+    }
+
+    #[cold]
+    fn header_past_the_limit(&mut self, count: usize) -> (usize, usize) {
+        if self.grow(2 * WORD) { self.header(count) } else { (0, 0) }
     }
 
     /// While recording, fills in the word at `position`.

@@ -19,6 +19,8 @@ pub(crate) struct Progress {
     pub done: usize,
     /// How many live elements have been accounted for.
     live: usize,
+    /// How many of the level's `?` have been spent on elements that disappeared.
+    spent: usize,
     /// `None` if nothing may change.
     level: Option<Level>,
 }
@@ -37,14 +39,14 @@ impl Walk {
         }
         let end = start + 2 * WORD + span;
         let mut level = None;
-        if scope.len != 0 && self.tape.is_comparing() {
+        if scope.0 != 0 && self.tape.is_comparing() {
             level = self.level(scope);
             if let None = level {
                 self.tape.compare_from(end);
                 return None;
             }
         }
-        Some(Progress { items, start, recorded, end, done: 0, live: 0, level })
+        Some(Progress { items, start, recorded, end, done: 0, live: 0, spent: 0, level })
     }
 
     /// While comparing, takes a `count` off the tape.
@@ -149,7 +151,7 @@ impl Walk {
             Kind::Seq => Key::Position(progress.done),
             _ => Key::Value(Value::new(key, self.tape.position())),
         };
-        if Self::has_counterpart(progress) && self.may_come_and_go(level, which) {
+        if Self::has_counterpart(progress) && (self.may_come_and_go(level, which) || self.spend(progress, level)) {
             self.skip(key);
             self.skip(value);
             progress.done += 1;
@@ -157,6 +159,12 @@ impl Walk {
             self.tape.differs = true;
         }
         !self.tape.differs
+    }
+
+    /// Spends a `?` that allows a whole element, if one is left. A poor choice only leads to the full comparison.
+    fn spend(&self, progress: &mut Progress, level: Level) -> bool {
+        progress.spent += 1;
+        progress.spent <= self.mask.choices(level).filter(|&(_, class)| class == 0).count()
     }
 
     #[inline]

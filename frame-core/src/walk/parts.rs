@@ -26,7 +26,7 @@ impl Walk {
     /// Walks a value as its own bytes, if its type and the scope allow that.
     #[inline(always)]
     pub fn packed<T: ?Sized>(&mut self, value: &T, dense: Dense<T>, scope: Scope) -> bool {
-        let whole = scope.len == 0 || (scope.len < Scope::ROOT && !self.tape.is_comparing());
+        let whole = scope.0 == 0 || (scope.0 < Scope::ROOT && !self.tape.is_comparing());
         if whole {
             self.tape.dense(value, dense);
         }
@@ -43,8 +43,8 @@ impl Walk {
     #[inline(always)]
     pub fn parts(&mut self, record: &'static Record, scope: Scope) -> Parts {
         let mut parts = Parts { scope: Scope::CLOSED, record, outer: scope, omitted: 0, packed: None };
-        if scope.len >= Scope::ROOT {
-            parts.outer.len -= Scope::ROOT;
+        if scope.0 >= Scope::ROOT {
+            parts.outer.0 -= Scope::ROOT;
             parts.omitted = self.omitted;
         } else if let Some(width) = record.packed {
             // The parts are sought at their offsets, and the cursor is left at the end.
@@ -74,7 +74,7 @@ impl Walk {
     pub fn variant(&mut self, record: &'static Record, index: usize, scope: Scope) -> Parts {
         self.tape.count(index);
         let parts = Parts { scope: Scope::CLOSED, record, outer: Scope::CLOSED, omitted: 0, packed: None };
-        if scope.len == 0 && !self.tape.differs { parts } else { self.variant_within(parts, scope) }
+        if scope.0 == 0 && !self.tape.differs { parts } else { self.variant_within(parts, scope) }
     }
 
     fn variant_within(&mut self, parts: Parts, scope: Scope) -> Parts {
@@ -94,7 +94,7 @@ impl Walk {
     #[inline(always)]
     pub fn enter<const INDEX: usize>(&mut self, parts: &mut Parts) -> bool {
         parts.omitted & const { if INDEX < 64 { 1 << INDEX } else { 0 } } == 0
-            && (parts.outer.len == 0 || self.enter_within(parts, INDEX))
+            && (parts.outer.0 == 0 || self.enter_within(parts, INDEX))
     }
 
     /// The same for a part that is not in every view.

@@ -77,7 +77,7 @@ impl Walk {
         let comparing = self.tape.is_comparing();
         let recorded_at = if word % 2 == 0 { start } else { start - word / 2 };
         // A comparison that lets something change says nothing about the next path to the object.
-        if (pointer.tracked || recorded_at != start) && (scope.len == 0 || !comparing) {
+        if (pointer.tracked || recorded_at != start) && (scope.0 == 0 || !comparing) {
             let Pointer { address, size, type_id, .. } = *pointer;
             let object =
                 Object { address, size, type_id, against: if comparing { recorded_at } else { self.recording } };

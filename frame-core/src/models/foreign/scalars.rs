@@ -15,9 +15,12 @@ macro_rules! numbered {
             ..leaf(concat!(":", stringify!($ty)), Some(16), |bytes, out| {
                 let $from = i128::from_ne_bytes(array(bytes));
                 let back = || $back;
-                for value in back().into_iter() { debug(value, out); }
+                if let Some(value) = back() {
+                    debug(value, out);
+                }
             })
-        }), |$value, walk| {
+        }), |self, walk| {
+            let $value = self;
             let number: i128 = $number;
             number.walk(walk, Scope::CLOSED);
         };

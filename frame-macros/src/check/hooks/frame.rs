@@ -164,7 +164,7 @@ impl Pieces {
         site: &TokenStream,
         model: Option<&TokenStream>,
     ) -> Hooks {
-        let new = if scope.is_async { code!(of_future) } else { code!(new) };
+        let new = if scope.is_async { code!(OF_FUTURE) } else { code!(NEW) };
         let held = |root: &Root| Ident::new(["Alone", "Shared", "Frozen"][root.held as usize], framing.span);
         if let ([root @ Root { argument: Some(receiver), .. }], [false], true) =
             (roots, &self.is_released[..], self.early.is_empty() && self.later.is_empty())
@@ -172,7 +172,7 @@ impl Pieces {
             if receiver.is_receiver() && receiver.hold != Hold::Owned {
                 let (Self { site: constant, checked, .. }, value, held, compare) =
                     (&self, &root.value, held(root), Ident::new("compare", framing.span));
-                let before = code!(root.span => #constant #checked let mut check = __frame::Check::#new(); check.snapshot(#enabled, const { &#site }, #value, __frame::Held::#held););
+                let before = code!(root.span => #constant #checked let mut check = __frame::Check::#new; check.snapshot(#enabled, const { &#site }, #value, __frame::Held::#held););
                 return Hooks { before, after: code!(check.#compare(#value);), has_check: true, ..Hooks::default() };
             }
         }
@@ -198,7 +198,7 @@ impl Pieces {
         let before = code! {
             #constant
             #shared
-            let mut check = __frame::Check::#new();
+            let mut check = __frame::Check::#new;
             if let __frame::Some(mut before) = check.before(#enabled, const { &#site }) { #prelude #checked #early }
         };
         let finish = Ident::new("finish", framing.span);
