@@ -113,3 +113,148 @@ fn panics_violations_and_dropped_futures_leak_nothing() {
     (0..50).for_each(|_| round());
     assert_eq!(bytes(), before);
 }
+
+#[derive(Clone, Copy, Default, Model)]
+struct Padded {
+    id: u64,
+    kind: u8,
+}
+
+#[derive(Default, Model)]
+enum Stage {
+    #[default]
+    Idle,
+    Busy {
+        ticks: u8,
+        name: String,
+    },
+}
+
+#[derive(Default, Model)]
+struct Various {
+    #[model(rows = 3)]
+    grid: Vec<u16>,
+    #[model(rows = 2)]
+    sparse: Vec<Option<u32>>,
+    numbers: Vec<u32>,
+    padded: Vec<Padded>,
+    matrix: Vec<Vec<u8>>,
+    names: Vec<String>,
+    deque: std::collections::VecDeque<u8>,
+    pairs: BTreeMap<(u8, String), u8>,
+    sorted: BTreeMap<i8, Padded>,
+    boxed: Option<Box<(u8, String)>>,
+    shared: Vec<Rc<RefCell<Vec<u8>>>>,
+    stage: Stage,
+    last: u8,
+}
+
+fn various() -> Various {
+    Various {
+        grid: vec![1; 9],
+        sparse: vec![Some(1); 6],
+        numbers: (0..300).collect(),
+        padded: vec![Padded::default(); 4],
+        matrix: vec![vec![1, 2]; 3],
+        names: vec!["a".into(); 3],
+        deque: [1, 2, 3].into(),
+        pairs: [((1, "a".into()), 0), ((1, "b".into()), 0)].into(),
+        sorted: (-9..9).map(|key| (key, Padded::default())).collect(),
+        boxed: Some(Box::default()),
+        shared: vec![Rc::new(vec![0].into()), Rc::new(vec![0].into())],
+        stage: Stage::Busy { ticks: 0, name: "a".into() },
+        last: 7,
+    }
+}
+
+/// Decoding allocates. So each of these shows that a change within the frame passes in step.
+macro_rules! in_step {
+    ($it:ident; $($name:ident: [$($frame:tt)*] => $edit:expr;)*) => {$(
+        #[test]
+        fn $name() {
+            let counts = [(); 3].map(|()| {
+                let (mut $it, mut in_the_body) = (various(), 0);
+                let before = allocations();
+                assert_frame!($it, $($frame)* => {
+                    let before = allocations();
+                    $edit;
+                    in_the_body += allocations() - before;
+                });
+                allocations() - before - in_the_body
+            });
+            assert_eq!(counts[2], 0);
+        }
+    )*};
+}
+
+in_step! { it;
+    a_place_in_rows: [grid[(1, 2)]] => it.grid[5] = 0;
+    a_column: [grid[(*, 1)]] => (it.grid[1], it.grid[7]) = (0, 0);
+    a_row: [grid[2]] => it.grid[6..].fill(0);
+    a_place_in_sparse_rows: [sparse[(1, 1)], sparse[2]] => it.sparse[3..].fill(None);
+    positions_and_ranges: [numbers[7, 9..12, 290..]] => for at in [7, 9, 11, 299] { it.numbers[at] = 0 };
+    many_positions: [numbers[2, 4, 6, 8, 10, 12, 14, 16, 18, 20]] => for at in [2, 12, 20] { it.numbers[at] = 0 };
+    a_push: [numbers[300]] => it.numbers.push(0);
+    two_pops: [numbers[298, 299]] => it.numbers.truncate(298);
+    a_truncation: [numbers[9..]] => it.numbers.truncate(9);
+    a_field_of_a_dense_item: [padded[1].kind] => it.padded[1].kind = 1;
+    a_field_of_every_item: [padded[*].id] => it.padded.iter_mut().for_each(|item| item.id = 1);
+    a_nested_position: [matrix[(1, 0)]] => it.matrix[1][0] = 0;
+    a_text_that_grows: [names[1]] => it.names[1].push('b');
+    a_pushed_text: [names[3..]] => it.names.extend([String::new(), String::new()]);
+    a_popped_text: [names[2]] => it.names.pop();
+    every_element: [deque[*]] => it.deque.rotate_left(1);
+    a_tuple_key: [pairs[(1, "b")]] => it.pairs.pop_last();
+    half_a_tuple_key: [pairs[(0..2, *)]] => it.pairs.clear();
+    a_range_of_keys: [sorted[-2..2].id] => it.sorted.range_mut(-2..2).for_each(|(_, item)| item.id = 1);
+    a_new_key: [sorted[-20, 20]] => it.sorted.extend([-20, 20].map(|key| (key, Padded::default())));
+    an_eviction: [sorted[20, ?]] => (it.sorted.insert(20, Padded::default()), it.sorted.remove(&0));
+    through_a_box: [boxed.1] => it.boxed.as_mut().unwrap().1.push('a');
+    through_a_shared_cell: [shared[1][0]] => it.shared.get_mut(1).unwrap().borrow_mut()[0] = 1;
+    a_whole_part_with_cells: [shared] => it.shared.pop();
+    a_field_of_a_variant: [stage.Busy.ticks] => if let Stage::Busy { ticks, .. } = &mut it.stage { *ticks = 1 };
+    a_whole_part: [stage, names] => (it.stage, it.names) = Default::default();
+}
+
+#[test]
+fn a_part_that_is_proved_or_allowed_takes_no_memory() {
+    #[derive(Model)]
+    struct Large {
+        items: Vec<u8>,
+        count: Cell<u8>,
+    }
+    impl Large {
+        #[frame(count)]
+        fn naming_another_field(&mut self) -> usize {
+            self.count.set(1);
+            bytes()
+        }
+
+        #[frame(items)]
+        fn allowing_it(&mut self) -> usize {
+            std::hint::black_box(self);
+            bytes()
+        }
+
+        #[observer]
+        fn through_a_shared_reference(&self) -> usize {
+            std::hint::black_box(self);
+            bytes()
+        }
+    }
+    #[observer]
+    fn of_a_parameter(items: &[u8]) -> usize {
+        bytes() + usize::from(items[0])
+    }
+    let mut large = Large { items: vec![0; 1 << 20], count: 0.into() };
+    let before = bytes();
+    let during = [
+        large.naming_another_field(),
+        large.allowing_it(),
+        large.through_a_shared_reference(),
+        of_a_parameter(&large.items),
+        assert_frame!(large, items => bytes()),
+        assert_frame!(large.items, * => bytes()),
+    ];
+    assert!(during.iter().all(|during| during - before < 1 << 16), "{during:?}");
+}

@@ -14,6 +14,7 @@
 mod adapters;
 mod borrows;
 mod conditions;
+mod corners;
 mod derive;
 mod faults;
 mod getters;

@@ -1,0 +1,141 @@
+//! Combinations of keys, sharing and holes that are too rare for the oracle to meet.
+
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use frame_assert::adapt::AsMap;
+use frame_assert::{Any, Model, Snapshot, assert_frame, frame, model, snapshot};
+
+use crate::support::{NONE, changes, paths, report};
+
+#[test]
+fn a_range_in_a_variable_is_a_key() {
+    let (mut items, all, some) = (vec![1_u8, 2, 3], .., 1..=1);
+    assert_frame!(items, [all] => items.fill(0));
+    assert_eq!(paths(|| assert_frame!(items, [some] => items.fill(1))), ["[0]", "[2]"]);
+}
+
+#[test]
+fn a_range_beyond_the_type_of_the_keys_holds_none() {
+    let (mut map, high) = (BTreeMap::from([(1_i8, 0_u8)]), u128::MAX);
+    let text = report(|| assert_frame!(map, [high..] => map.clear()));
+    assert!(text.contains("high.. = none") && text.ends_with("[1]: 0 -> (absent)"), "{text}");
+    let (low, high) = (1, 1);
+    map.insert(2, 0);
+    assert!(report(|| assert_frame!(map, [low..=high] => map.clear())).contains("low..=high = 1)"));
+}
+
+#[test]
+fn a_false_guard_skips_its_late_keys() {
+    let items = vec![0_u8];
+    assert_frame!(items, [100 / *result] if items.is_empty() => 0_usize);
+}
+
+#[test]
+fn a_computed_part_can_have_rows() {
+    #[derive(Model)]
+    struct Grid(#[model(value = self.0.bytes().collect::<Vec<_>>(), ty = Vec<u8>, rows = 2)] String);
+    let mut grid = Grid("abcd".into());
+    assert_eq!(paths(|| assert_frame!(grid, [(1, 0)] => grid.0 = "abxy".into())), ["0[1][1]"]);
+}
+
+#[test]
+fn tuple_keys_must_agree_in_every_component() {
+    let mut map = BTreeMap::from([((1_u8, "a".to_owned()), 0_u8), ((1, "b".to_owned()), 0)]);
+    let key = (&1_u8, "a");
+    assert_eq!(paths(|| assert_frame!(map, [key] => map.clear())), [r#"[(1, "b")]"#]);
+}
+
+#[test]
+fn a_key_in_a_cell_is_its_value() {
+    #[derive(Model)]
+    struct Pairs(#[model(as = AsMap)] Vec<(Cell<u8>, u8)>);
+    let mut pairs = Pairs([9, 1, 200].map(|key| (key.into(), 0)).into());
+    assert_eq!(paths(|| assert_frame!(pairs, [0..5] => pairs.0.clear())), ["0[9]", "0[200]"]);
+}
+
+#[test]
+fn a_busy_cell_in_a_key_matches_among_many_keys() {
+    #[derive(Model)]
+    struct Pairs(#[model(as = AsMap)] Vec<(RefCell<u8>, Cell<u8>)>);
+    let (pairs, keys) = (Pairs(vec![(1.into(), 0.into())]), [1_u8; 20]);
+    let busy = pairs.0[0].0.borrow_mut();
+    assert_frame!(pairs, [in keys] => pairs.0[0].1.set(1));
+    let pattern = snapshot!(pairs, [in keys]);
+    drop(busy);
+    pairs.0[0].1.set(2);
+    assert_eq!([pattern == Snapshot::of(&pairs), Snapshot::of(&pairs) == pattern], [true; 2]);
+    assert_eq!(Snapshot::of(&BTreeSet::from([(1_u8, 2_u8)])), Snapshot::of(&BTreeSet::from([(&1_u8, &2_u8)])));
+    assert_ne!(Snapshot::of(&(Any, 1_u8)), Snapshot::of(&(1_u8, 2_u8)));
+}
+
+#[test]
+fn two_keys_for_one_element_give_one_question_mark() {
+    let (mut maps, first, second) = (vec![BTreeSet::from([1_u8, 2])], 0, 0);
+    assert_eq!(paths(|| assert_frame!(maps, [first, second][?] => maps[0].clear())), ["[0][1]", "[0][2]"]);
+}
+
+#[test]
+fn references_may_form_a_cycle() {
+    #[derive(Model)]
+    struct Node<'a>(Cell<Option<&'a Node<'a>>>, Cell<u8>);
+    let nodes = [(); 2].map(|()| Node(None.into(), 0.into()));
+    nodes[0].0.set(Some(&nodes[1]));
+    nodes[1].0.set(Some(&nodes[0]));
+    assert_eq!(changes(|| assert_frame!(&nodes[0] => nodes[1].1.set(1))), ["0.1: 0 -> 1"]);
+}
+
+#[test]
+fn objects_that_a_getter_makes_and_frees_are_not_taken_for_one() {
+    struct Fresh(Vec<u8>);
+    #[model]
+    impl Fresh {
+        fn twins(&self) -> impl Iterator<Item = [Rc<Cell<u8>>; 2]> {
+            self.0.iter().map(|&value| Rc::new(Cell::new(value))).map(|one| [Rc::clone(&one), one])
+        }
+    }
+    let mut fresh = Fresh(vec![1, 2, 3]);
+    assert_eq!(changes(|| assert_frame!(fresh => fresh.0[2] = 4)), ["twins[2][0]: 3 -> 4"]);
+}
+
+#[test]
+fn a_secret_hides_the_keys_after_an_early_one() {
+    #[derive(Model)]
+    struct Vault(#[model(secret)] BTreeMap<u32, BTreeMap<u32, u8>>, u8);
+    let (mut vault, outer, inner) = (Vault(BTreeMap::new(), 0), 4321_u32, 8765_u32);
+    let text = report(|| assert_frame!(vault, 0[outer][result] => { vault.1 = 1; inner }));
+    assert!(!text.contains("4321") && !text.contains("8765"), "{text}");
+}
+
+#[test]
+fn a_part_of_another_view_is_not_walked() {
+    #[derive(Default, Model)]
+    struct Inner {
+        #[model(view = deep)]
+        hidden: u8,
+        shown: u8,
+    }
+    #[derive(Default, Model)]
+    struct Outer(Vec<Inner>, u8);
+    let mut outer = Outer(vec![Inner::default()], 0);
+    assert_eq!(paths(|| assert_frame!(outer => outer.0[0].hidden = 1)), NONE);
+    assert_eq!(
+        changes(|| assert_frame!(outer => (outer.0[0].shown, outer.1) = (2, 3))),
+        ["0[0].shown: 0 -> 2", "1: 0 -> 3"]
+    );
+}
+
+#[test]
+fn a_path_past_the_sixty_fourth_still_counts() {
+    #[derive(Model)]
+    struct Three(u8, u8, u8);
+    impl Three {
+        #[frame(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0)]
+        #[frame(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1)]
+        fn fill(&mut self) {
+            *self = Self(1, 1, 1);
+        }
+    }
+    assert_eq!(paths(|| Three(0, 0, 0).fill()), ["2"]);
+}
