@@ -27,11 +27,11 @@ pub(super) fn unread(run: &Run) -> BTreeSet<String> {
     while let Some((value, part)) = pending.pop() {
         match reader.open(value) {
             Node::Cell(cell) if cell.access == Access::BUSY => {
-                drop(facts.insert((part, "was locked or mutably borrowed")))
+                facts.insert((part, "was locked or mutably borrowed"));
             }
             Node::Cell(cell) => pending.push((cell.value, part)),
             Node::Leaf(leaf, _) if leaf.name.text == "_" => {
-                drop(facts.insert((part, "holds values of an unbounded type, of which only the presence is compared")))
+                facts.insert((part, "holds values of an unbounded type, of which only the presence is compared"));
             }
             Node::Shared(inner) if !met.insert(inner.at) => {}
             Node::Shared(inner) | Node::Indirect(inner) | Node::Option(Some(inner)) => pending.push((inner, part)),
@@ -42,7 +42,7 @@ pub(super) fn unread(run: &Run) -> BTreeSet<String> {
                 );
             }
             Node::Items(entries) if entries.width.is_none() => {
-                pending.extend(reader.entries(entries).flat_map(|entry| [(entry.key, part), (entry.value, part)]))
+                pending.extend(reader.entries(entries).flat_map(|entry| [(entry.key, part), (entry.value, part)]));
             }
             _ => {}
         }
