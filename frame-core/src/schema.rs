@@ -17,7 +17,7 @@ pub struct Name {
     pub(crate) id: u64,
 }
 
-/// Makes a [`Name`].
+/// Makes a `Name`.
 #[must_use]
 pub const fn name(text: &'static str) -> Name {
     Name { text, id: digest(text.as_bytes()) }
@@ -73,7 +73,7 @@ pub enum Schema {
     Boxed(&'static Schema),
     /// Twice a `span` and the value; or twice the distance back to where that stands, plus one.
     Shared(&'static Schema),
-    /// A [`Access`] byte, an address if it needs one, and the value if it could be read.
+    /// A `Access` byte, an address if it needs one, and the value if it could be read.
     Cell(&'static Schema),
     /// The address of a schema, a `span`, and a value of that schema. If it is opaque, no path leads into it.
     Dynamic { is_opaque: bool },

@@ -25,7 +25,7 @@ pub const fn keys(first: usize, end: usize) -> Step {
     Step::Keys(first, end)
 }
 
-/// Makes a [`Path`].
+/// Makes a `Path`.
 #[must_use]
 pub const fn path(root: usize, clause: usize, steps: &'static [Step]) -> Path {
     Path { root, clause, steps }
@@ -46,7 +46,7 @@ pub struct Clause {
     pub guard: Option<&'static str>,
 }
 
-/// Makes a [`Clause`], with no guard if that is empty.
+/// Makes a `Clause`, with no guard if that is empty.
 #[must_use]
 pub const fn clause(paths: &'static str, guard: &'static str) -> Clause {
     Clause { paths, guard: if guard.is_empty() { None } else { Some(guard) } }
