@@ -151,7 +151,8 @@ fn a_future_is_checked_when_it_runs() {
 
 #[test]
 fn a_const_function_has_conditions_too() {
-    assert_eq!(const { factorial(4) }, 24);
+    let computed = const { factorial(4) };
+    assert_eq!(computed, 24);
     assert_eq!(panic_message(|| factorial(13)), "precondition violated in `factorial`: too large\n  n < 13");
     assert_eq!(panic_message(|| factorial(5)), "postcondition violated in `factorial`\n  *result >= n");
 }

@@ -49,7 +49,7 @@ impl Subject {
         let schema = if self.is_enum {
             let names = self.records.iter().filter_map(|record| record.pattern.as_ref());
             let tags = if dense.is_some() {
-                code!(if Self::DENSE.is_some() { __frame::Some(&[#(__frame::tag(Self::DENSE, #names)),*]) } else { __frame::None })
+                code!(if Self::DENSE.is_some() { __frame::Some(const { &[#(__frame::tag(Self::DENSE, #names)),*] }) } else { __frame::None })
             } else {
                 code!(__frame::None)
             };
