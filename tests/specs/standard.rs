@@ -109,3 +109,20 @@ fn set_and_map() {
 fn an_axiom_that_was_not_tested_is_a_failure() {
     check_spec!(Bag[u8] is BinaryHeap<u8>, Element = [], cases = 1);
 }
+
+#[test]
+fn a_file_from_windows_reads_as_a_clean_one_does() {
+    frame_assert::spec!(include "tests/specs/files/saved-on-windows.spc" as Saved;);
+    refinement! {
+        Saved[char] is String {
+            make() is String::new();
+            push(mut s, e) is s.push(e);
+            pop(mut s) is s.pop();
+            top(s) is s.chars().next();
+            size(s) is s.chars().count();
+            isEmpty(s) is s.is_empty();
+        }
+    }
+    let violation = frame_assert::catch(|| check_spec!(Saved[char] is String, Element = ['a', 'b'])).unwrap_err();
+    assert!(violation.to_string().starts_with("axiom violated by `String`\n  top(push(_, E)) = E\n"), "{violation}");
+}

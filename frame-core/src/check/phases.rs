@@ -28,6 +28,8 @@ pub enum Held {
 }
 
 /// One check of a frame. It holds plain bytes, so a future that holds it is still `Send`.
+///
+/// In a release build its methods are always inlined, so that one that is off leaves nothing.
 pub struct Check {
     lease: Lease,
     /// That of a pocketed check.
@@ -66,14 +68,16 @@ impl Check {
     }
 
     /// Ends the check, and raises what it found.
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn finish(&mut self) {
         finish(&mut self.lease);
     }
 
     /// All that comes before the body, if the receiver alone is watched, with no key or guard.
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn snapshot<T: Model + ?Sized>(&mut self, enabled: bool, site: &'static Site, value: &T, held: Held) {
         if !enabled || site.proven {
             return;
@@ -89,7 +93,8 @@ impl Check {
     }
 
     /// All that comes after it.
-    #[inline]
+    #[cfg_attr(debug_assertions, inline)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn compare<T: Model + ?Sized>(&mut self, value: &T) {
         if self.is_pocketed {
@@ -105,14 +110,10 @@ impl Check {
     }
 
     /// Ends a check whose body has left by a way that the expansion could not see.
-    #[track_caller]
+    #[inline(always)]
     pub(crate) fn miss(&mut self) {
-        if core::mem::take(&mut self.is_pocketed) && !is_unwinding() {
-            drop(self.start(self.site, false));
-        }
-        if let (Some(run), false) = (self.lease.run(), is_unwinding()) {
-            run.give_up("the body was left by a `break`, or by an exit hidden in a macro: move that out of it");
-            conclude(&mut self.lease);
+        if self.is_pocketed || self.lease.run().is_some() {
+            miss(self.lease.take(), self.site);
         }
     }
 
@@ -160,7 +161,7 @@ fn conclude(lease: &mut Lease) {
     }
 }
 
-// The next three pass the lease by value, so that the optimiser can keep a pocketed check in registers.
+// The next four pass the lease by value, so that the optimiser can keep a pocketed check in registers.
 
 #[inline(never)]
 fn snapshot_in_full<T: Model + ?Sized>(site: &'static Site, is_future: bool, value: &T, held: Held) -> Lease {
@@ -178,6 +179,17 @@ fn compare_in_full<T: Model + ?Sized>(mut lease: Lease, value: &T) {
         Phase { run, resumes: None }.compare(0, value);
     }
     finish(&mut lease);
+}
+
+#[cold]
+fn miss(mut lease: Lease, pocketed: &'static Site) {
+    if lease.run().is_none() {
+        drop(start(&mut lease, pocketed, false, false));
+    }
+    if let (Some(run), false) = (lease.run(), is_unwinding()) {
+        run.give_up("the body was left by a `break`, or by an exit hidden in a macro: move that out of it");
+        conclude(&mut lease);
+    }
 }
 
 /// Moves what a pocket held to a run, which can judge it.

@@ -147,7 +147,7 @@ residuals! {
 pub struct EveryExit(pub Check);
 
 impl Drop for EveryExit {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         self.0.miss();
     }

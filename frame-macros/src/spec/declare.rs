@@ -111,7 +111,9 @@ fn include(tokens: &[Token], items: &mut TokenStream, errors: &mut Errors) -> sy
         const _: &[::core::primitive::u8] = ::core::include_bytes!(#path);
     ));
     let count = errors.len();
-    let mut module = specifications(&lex::of_text(&lex::decode(&bytes), &file, literal.span)?, errors);
+    // What is not UTF-8 can stand only in a comment.
+    let text = String::from_utf8_lossy(&bytes);
+    let mut module = specifications(&lex::of_text(text.trim_start_matches('\u{feff}'), &file, literal.span)?, errors);
     match (&mut module[..], name) {
         ([], _) if errors.len() == count => return Err(literal.error(format!("`{file}` holds no specification"))),
         ([only], Some(name)) => only.name = name.clone(),

@@ -72,18 +72,6 @@ pub fn of_stream(stream: TokenStream) -> Vec<Token> {
     tokens
 }
 
-/// The text of a file, in UTF-8 or UTF-16. What is neither can stand only in a comment.
-pub fn decode(bytes: &[u8]) -> String {
-    let wide = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&rest.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>())
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    }
-}
-
 /// The length of the block comment that starts the text, if it is closed.
 fn comment(text: &str) -> Option<usize> {
     let (mut depth, mut at) = (0, 0);
@@ -106,7 +94,9 @@ pub fn of_text(text: &str, file: &str, span: Span) -> syn::Result<Vec<Token>> {
     while let Some(first) = rest.chars().next() {
         let token = |text: &str| Token { text: text.to_owned(), span, place: Some((Rc::clone(&file), line, column)) };
         let is_word = |character: char| character.is_alphanumeric() || character == '_';
-        let len = if rest.starts_with("//") {
+        let len = if [char::REPLACEMENT_CHARACTER, '\0'].contains(&first) {
+            return Err(token("").error("this is not UTF-8: save the file in that encoding"));
+        } else if rest.starts_with("//") {
             rest.find('\n').unwrap_or(rest.len())
         } else if rest.starts_with("/*") {
             comment(rest).ok_or_else(|| token("").error("this comment is not closed"))?
