@@ -78,7 +78,7 @@ fn findings(function: &Function) -> Vec<Finding<'_>> {
         } else if let Some(tighter) = tighter(function, path, &changes) {
             findings.push(about(
                 "too wide",
-                format!("`{}` allows more than {} of `{name}` changed", path.text, calls(function.calls)),
+                format!("`{}` is wider than what changed in {} of `{name}`", path.text, calls(function.calls)),
                 Some(tighter),
             ));
         }

@@ -106,7 +106,7 @@ pub fn tests(arguments: &[String]) -> Result<Run> {
         .for_each(|warning| functions.announce(&warning.message));
     ensure!(
         !functions.0.is_empty(),
-        "there are no frames here; if they are behind a feature, pass it on: `cargo frame audit -- --all-features`"
+        "there are no frames here; if they are behind a feature, end the command with `-- --all-features`"
     );
     for file in fs::read_dir(records.path())? {
         fs::read_to_string(file?.path())?.lines().for_each(|line| functions.record(line));

@@ -212,7 +212,7 @@ accepts! {
         (Some(keys), Some(own)) if keys.agrees(own) => {
             walk.pick_equal(<Unbounded as Adapter<K>>::SCHEMA, |walk| Unbounded::walk(key.0, walk, Scope::CLOSED));
         }
-        _ => walk.pick(Pick::Every),
+        _ => walk.pick(Pick::Unseen),
     };
     [T: ?Sized] Unseen<T>, Span, AsWritten: |span, walk| walk.pick(span.pick(simple::<T>()));
     [T: ?Sized] Unseen<T>, Literal, AsWritten: |literal, walk| <Self as Accepts<Span, _>>::pick(literal.span(), walk);
@@ -297,7 +297,8 @@ where
 #[diagnostic::on_unimplemented(
     message = "this key is of the wrong type for the collection",
     label = "not a key of this collection",
-    note = "a sequence takes any integer; a map or set takes its key type, a reference to it, or its borrowed form; nested ones take a tuple"
+    note = "a sequence takes any integer; a map or set takes its key type, a reference to it, or std's borrowed form (`str`, `[T]`, `Path`); nested ones take a tuple",
+    note = "for a generic `&Q`, look the key up: `map[in self.map.get_key_value(key).map(|entry| entry.0)]`"
 )]
 pub trait Select<K, How> {
     type Item;

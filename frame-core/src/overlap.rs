@@ -14,6 +14,10 @@ use crate::host::{Global, enter_call};
 pub(crate) struct Cells(Vec<(usize, usize)>);
 
 impl Cells {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     fn add(&mut self, start: usize, end: usize) {
         match self.0.last_mut() {
             Some(last) if last.0 <= start && start <= last.1 => last.1 = last.1.max(end),

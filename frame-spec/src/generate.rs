@@ -1,19 +1,51 @@
 //! `check_spec!`: random sequences of operations, and the search for a shortest one that fails.
 
+use std::cell::Cell;
+use std::sync::Once;
+
 use frame_assert_core::ViolationKind;
 use frame_assert_core::expansion::Suspension;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngAlgorithm, TestError, TestRng, TestRunner};
 
-use crate::instances::Sample;
+use crate::instances::{Fault, Sample};
 use crate::machine::Machine;
 use crate::sequence::{Counterexample, Runner, Step};
-use crate::theory::{MAIN, Value};
+use crate::theory::{INT, MAIN, Value};
 
 /// The most steps in a sequence, and the most sequences that are tried in search of a shorter one.
 const LONGEST: usize = 72;
 const SEARCHED: usize = 1500;
+/// The most candidates that proptest's own shrinking tries.
+const SHRUNK: usize = 400;
+
+thread_local!(static IS_QUIET: Cell<bool> = const { Cell::new(false) });
+
+/// Keeps the panics of this thread from being printed: a search meets the same one hundreds of times.
+struct Quiet;
+
+impl Quiet {
+    fn new() -> Self {
+        static HOOK: Once = Once::new();
+        HOOK.call_once(|| {
+            let print = std::panic::take_hook();
+            std::panic::set_hook(Box::new(move |panic| {
+                if !IS_QUIET.get() {
+                    print(panic);
+                }
+            }));
+        });
+        IS_QUIET.set(true);
+        Self
+    }
+}
+
+impl Drop for Quiet {
+    fn drop(&mut self) {
+        IS_QUIET.set(false);
+    }
+}
 
 pub struct Settings {
     pub seed: u64,
@@ -37,8 +69,12 @@ impl Settings {
     }
 
     fn runner(&self) -> TestRunner {
-        let config =
-            Config { cases: self.cases, failure_persistence: None, max_shrink_iters: 400, ..Config::default() };
+        let config = Config {
+            cases: self.cases,
+            failure_persistence: None,
+            max_shrink_iters: u32::MAX - 1,
+            ..Config::default()
+        };
         TestRunner::new_with_rng(config, TestRng::from_seed(RngAlgorithm::ChaCha, &self.seed.to_le_bytes().repeat(4)))
     }
 
@@ -81,14 +117,23 @@ impl Machine<'_> {
             "cannot test `{name}`: nothing makes a first value; map a function such as `new` to a constructor, with `#[op(..)]`"
         );
         let tested = std::cell::RefCell::new(vec![false; self.theory.axioms.len()]);
-        let run =
-            |steps: Vec<Step>| runner.run(&steps, false, &mut tested.borrow_mut()).map_err(|_| TestCaseError::fail(""));
+        // Proptest would print a notice at a limit of its own. Past this one, its candidates just pass.
+        let shrunk = Cell::new(0);
+        let run = |steps: Vec<Step>| {
+            let has_failed = shrunk.get() <= SHRUNK && runner.run(&steps, false, &mut tested.borrow_mut()).is_err();
+            shrunk.set(shrunk.get() + usize::from(has_failed || shrunk.get() > 0));
+            if has_failed { Err(TestCaseError::fail("")) } else { Ok(()) }
+        };
+        let quiet = Quiet::new();
         if let Err(TestError::Fail(_, steps)) = settings.runner().run(&runner.sequences(), run) {
-            let found = runner
-                .run(&steps, false, &mut tested.borrow_mut())
-                .err()
-                .unwrap_or_else(|| panic!("cannot test `{name}`: the same calls failed once and passed once"));
-            let Counterexample { fault, calls, .. } = runner.shortest(found);
+            let found = runner.run(&steps, false, &mut tested.borrow_mut()).err();
+            let Some(found) = found else {
+                drop(quiet);
+                panic!("cannot test `{name}`: the same calls failed once and passed once")
+            };
+            let found = runner.shortest(found);
+            let Counterexample { fault, calls, .. } = runner.with_its_numbers(found);
+            drop(quiet);
             let report = format!(
                 "{}\n  shortest sequence: {}\n  seed: {}",
                 self.explain(&fault),
@@ -97,6 +142,7 @@ impl Machine<'_> {
             );
             return self.raise(ViolationKind::Axiom, None, report);
         }
+        drop(quiet);
         let mut untested: Vec<_> = self
             .theory
             .axioms
@@ -170,6 +216,27 @@ impl Runner<'_, '_> {
             }
             if queue.len() < SEARCHED {
                 queue.extend(self.next_steps(steps.len()).map(|step| [&steps[..], &[step]].concat()));
+            }
+        }
+        best
+    }
+
+    /// A large number takes many steps to reach. So it is offered outright, and then made as small as will do.
+    fn with_its_numbers(&mut self, mut best: Counterexample) -> Counterexample {
+        let variables = if let Fault::Axiom { variables, .. } = &*best.fault { &variables[..] } else { &[] };
+        let values = variables.iter().chain(best.calls.iter().flat_map(|call| &call.1));
+        let numbers = values.filter_map(|value| if let Value::Int(int) = *value { Some(int) } else { None });
+        let Some(mut high) = numbers.max().filter(|&largest| largest > 2) else { return best };
+        self.pools.0[INT].push(Value::Int(high));
+        let len = best.steps.len();
+        best = self.shortest(best);
+        let mut low = if best.steps.len() < len { 0 } else { high };
+        while low < high {
+            let middle = low + (high - low) / 2;
+            self.pools.0[INT][1] = Value::Int(middle);
+            match self.fails(&best.steps) {
+                Some(found) => (best, high) = (found, middle),
+                None => low = middle + 1,
             }
         }
         best

@@ -44,7 +44,12 @@ impl Runner<'_, '_> {
     /// The values that the argument of a step can take, after so many values were made.
     pub fn range(&self, sort: usize, own: usize, made: &[Value]) -> Vec<Value> {
         match sort {
-            INT => (0..).take(made.len() + 1).chain([-1]).map(Value::Int).collect(),
+            INT => (0..)
+                .take(made.len() + 1)
+                .chain([-1])
+                .map(Value::Int)
+                .chain(self.pools.0[INT][1..].iter().copied())
+                .collect(),
             _ if sort == own => made.to_vec(),
             _ => self.pools.0[sort].clone(),
         }

@@ -89,3 +89,30 @@ fn five_faults_pass_postconditions_on_the_size_and_the_top() {
     }
     assert!(catch(size_and_top::<1>).is_err());
 }
+
+#[test]
+fn a_fault_at_a_large_number_shrinks_to_that_number() {
+    frame_assert::spec! {
+        specification Account
+          sorts Account
+          constructors
+            open: --> Account;
+            deposit: Account int --> Account;
+          observers
+            balance: Account --> int;
+          axioms
+            A: Account; N: int;
+            balance(open()) = 0;
+            balance(deposit(A, N)) = balance(A) + N;
+        end specification
+    }
+    frame_assert::refinement! {
+        Account is Vec<u64> {
+            open() is Vec::new();
+            deposit(mut a, n: u64) is a.push(n + u64::from(n >= 100));
+            balance(a) is a.iter().sum::<u64>();
+        }
+    }
+    let report = frame_assert::catch(|| frame_assert::check_spec!(Account is Vec<u64>)).unwrap_err().to_string();
+    assert!(report.contains("shortest sequence: open(), deposit(100), balance()"), "{report}");
+}

@@ -139,3 +139,30 @@ fn a_path_past_the_sixty_fourth_still_counts() {
     }
     assert_eq!(paths(|| Three(0, 0, 0).fill()), ["2"]);
 }
+
+#[test]
+fn a_key_that_cannot_be_compared_is_still_one_entry_of_a_map() {
+    #[derive(Model)]
+    #[model(unbounded(K))]
+    struct Counts<K>(BTreeMap<K, (u8, u8)>);
+    impl<K: Ord> Counts<K> {
+        #[frame([a].0, [b].1, [c])]
+        fn edit(&mut self, a: K, b: K, c: K, edit: impl FnOnce(&mut BTreeMap<K, (u8, u8)>, [K; 3])) {
+            edit(&mut self.0, [a, b, c]);
+        }
+    }
+    let mut counts = Counts((0..9).map(|key| ([key], (key, key))).collect());
+    counts.edit([1], [0], [7], |map, [a, b, c]| {
+        map.get_mut(&a).unwrap().0 = 50;
+        map.get_mut(&b).unwrap().1 = 60;
+        map.remove(&c);
+    });
+    assert_eq!(paths(|| counts.edit([0], [1], [2], |map, _| map.clear())).len(), 8);
+}
+
+#[test]
+fn a_report_blames_no_thread_that_cannot_be() {
+    let (cell, mut weak) = (Rc::new(Cell::new(0_u8)), std::rc::Weak::new());
+    assert!(report(|| assert_frame!(cell => cell.set(1))).ends_with("0 -> 1"));
+    assert!(report(|| assert_frame!(weak => weak = Rc::downgrade(&cell))).contains("(dangling) -> 0x"));
+}

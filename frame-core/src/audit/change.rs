@@ -58,6 +58,14 @@ fn components(reader: Reader<'_>, value: Value) -> Vec<Value> {
     }
 }
 
+fn is_unbounded(reader: Reader<'_>, value: Value) -> bool {
+    let inside = |value: &Value| match reader.open(*value) {
+        Node::Indirect(inner) | Node::Shared(inner) => Some(inner),
+        _ => None,
+    };
+    core::iter::successors(Some(value), inside).take(8).any(|value| matches!(value.schema, Schema::OneOf(_)))
+}
+
 struct Describer<'a> {
     run: &'a Run,
     root: usize,
@@ -95,7 +103,11 @@ impl Describer<'_> {
     }
 
     fn equal_to(&mut self, key: Value) -> Vec<String> {
-        self.candidates.iter().filter(|(_, value)| self.diff.equal(*value, key)).map(|(name, _)| name.clone()).collect()
+        // A parameter with no model, such as an `impl Into<String>`, compiles only as a key that has none.
+        let reader = self.diff.reader();
+        let fits = |value: Value| !is_unbounded(reader, value) || is_unbounded(reader, key);
+        let candidates: Vec<_> = self.candidates.iter().filter(|(_, value)| fits(*value)).collect();
+        candidates.into_iter().filter(|(_, value)| self.diff.equal(*value, key)).map(|(name, _)| name.clone()).collect()
     }
 
     fn at_position(&self, position: usize) -> Vec<String> {

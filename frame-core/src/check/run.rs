@@ -211,7 +211,15 @@ impl Run {
         }
         let renderer = Renderer { reader, secrets: &diff.secrets, limit: 2000 };
         Ok(Some(
-            Report { site, holding: self.holding, mask: &self.walk.mask, findings: &findings, renderer }.violation(),
+            Report {
+                site,
+                holding: self.holding,
+                has_company: self.walk.watch.id != 0,
+                mask: &self.walk.mask,
+                findings: &findings,
+                renderer,
+            }
+            .violation(),
         ))
     }
 }

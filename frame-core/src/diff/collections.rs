@@ -35,6 +35,7 @@ impl Diff<'_> {
                 return;
             }
         }
+        level = level.filter(|&level| !self.exceeds_limit(old, new, level));
         let (mut suspects, kept) = match old.kind {
             Kind::Seq => (self.by_position(old, new), Vec::new()),
             _ => self.by_key(old, new, level),
@@ -55,6 +56,16 @@ impl Diff<'_> {
                 tasks.push(Task::new(what, scope, trail, Some(Segment::Key(key))));
             }
         }
+    }
+
+    /// Whether more entries have changed than a level has keys. Only a true map is sure not to repeat one.
+    fn exceeds_limit(&mut self, old: Entries, new: Entries, level: Level) -> bool {
+        let Some(limit) = self.mask.limit(level).filter(|_| old.kind == Kind::Hashed && self.excused.is_empty()) else {
+            return false;
+        };
+        let suspects = self.by_key(old, new, None).0;
+        let is_change = |suspect: &&Suspect| !matches!(suspect.what, What::Values(Some(was), Some(is)) if self.allows(was, is, Scope::CLOSED));
+        suspects.iter().filter(is_change).nth(limit).is_some()
     }
 
     fn by_position(&self, mut old: Entries, mut new: Entries) -> Vec<Suspect> {

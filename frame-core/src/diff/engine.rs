@@ -34,7 +34,7 @@ pub(crate) struct Diff<'t> {
     pub(super) reader: Reader<'t>,
     pub(super) mask: Mask,
     pub(super) hasher: Hasher<'t>,
-    excused: &'t Cells,
+    pub(super) excused: &'t Cells,
     has_holes: bool,
     /// The shared objects that something secret leads to.
     pub secrets: BTreeSet<usize>,
@@ -241,6 +241,10 @@ impl Keys for Diff<'_> {
 
     fn hashable(&self) -> bool {
         !self.has_holes
+    }
+
+    fn counts_unseen(&self) -> bool {
+        true
     }
 }
 

@@ -28,6 +28,8 @@ pub(crate) trait Keys {
     fn equal(&mut self, a: Value, b: Value) -> bool;
     /// Whether equal keys are sure to have equal hashes.
     fn hashable(&self) -> bool;
+    /// Whether the caller holds a level to its [`limit`](Mask::limit), and so may let such keys pick all.
+    fn counts_unseen(&self) -> bool;
 }
 
 /// With more cursors than this, a level is worth sorting.
@@ -161,6 +163,15 @@ impl Mask {
         })
     }
 
+    /// The most keys that a level picks, if some cannot be compared and each is just one.
+    pub fn limit(&self, level: Level) -> Option<usize> {
+        let mut picks =
+            self.cursors.items[level.start..level.end].iter().map(|cursor| self.selectors.items[cursor.selector].pick);
+        (picks.clone().any(|pick| matches!(pick, Pick::Unseen))
+            && picks.all(|pick| matches!(pick, Pick::Unseen | Pick::AnyOne | Pick::Equal(_))))
+        .then_some(level.end - level.start)
+    }
+
     /// The scope of an element, or `None` if it may change, appear or disappear. `chosen` holds
     /// the [`choices`](Self::choices) that are spent on it.
     pub fn element(&mut self, level: Level, key: Key, chosen: &[usize], keys: &mut impl Keys) -> Option<Scope> {
@@ -218,6 +229,7 @@ impl Mask {
         match (self.selectors.items[selector].pick, key) {
             (Pick::Every, _) => true,
             (Pick::AnyOne, _) => chosen,
+            (Pick::Unseen, _) => keys.counts_unseen(),
             (Pick::Positions(first, last), Key::Position(position)) => first <= position && position <= last,
             (Pick::Equal(value), Key::Value(key)) => keys.equal(value, key),
             (Pick::Ranks(first, last, _), Key::Value(key)) => {

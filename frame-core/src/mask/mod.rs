@@ -19,6 +19,8 @@ pub(crate) enum Pick {
     Every,
     /// `?`
     AnyOne,
+    /// One key, of a type that cannot be compared, and so perhaps any.
+    Unseen,
     /// The positions from the first to the last.
     Positions(usize, usize),
     /// The integer keys from the first rank to the last, and whether they are signed.

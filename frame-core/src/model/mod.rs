@@ -52,6 +52,7 @@ macro_rules! __facts {
     message = "`{Self}` has no model",
     label = "this needs a model",
     note = "for a type of your own, add `#[derive(Model)]`, or `#[model]` on an impl block of getters",
+    note = "for a type parameter that is to stay without a bound, put `#[model(unbounded(T))]` on the type",
     note = "for a field, leave it out with `#[model(skip)]`, or see it through an adapter: `#[model(as = ByDebug)]`, `AsSeq`, `AsSet`, `AsMap`, `Identity`, `BySerde`",
     note = "these features of frame-assert give models to the types of the crates of their names: `serde_json`, `indexmap`, `hashbrown`, `smallvec`, `bytes`, `uuid`, `chrono`, `time`, `rust_decimal`, `parking_lot`; `serde` gives `BySerde`"
 )]

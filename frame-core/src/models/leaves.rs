@@ -80,8 +80,9 @@ pub(crate) const FIELD: &Schema = &Schema::Leaf(leaf("field", None, show_text));
 /// The address of an object.
 pub(crate) const ADDRESS: &Schema = &Schema::Leaf(Leaf {
     order: Order::Unsigned,
-    ..leaf("address", Some(size_of::<usize>()), |bytes, out| {
-        debug(format_args!("{:#x}", usize::from_ne_bytes(array(bytes))), out);
+    ..leaf("address", Some(size_of::<usize>()), |bytes, out| match usize::from_ne_bytes(array(bytes)) {
+        usize::MAX => out.push_str("(dangling)"),
+        address => debug(format_args!("{address:#x}"), out),
     })
 });
 

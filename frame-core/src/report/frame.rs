@@ -30,6 +30,8 @@ pub(crate) struct Report<'a> {
     pub site: &'static Site,
     /// The guards that held.
     pub holding: u64,
+    /// Whether another thread or task could have reached some cell during the call.
+    pub has_company: bool,
     pub mask: &'a Mask,
     pub findings: &'a Findings,
     pub renderer: Renderer<'a>,
@@ -64,7 +66,7 @@ impl Report<'_> {
                 "each `?` allows one key, and no choice of keys covers these changes",
             ),
             (
-                self.findings.found.iter().any(|found| found.trail.shared),
+                self.has_company && self.findings.found.iter().any(|found| found.trail.shared),
                 "a changed part is shared, so another thread or task may have changed it",
             ),
         ];
@@ -154,6 +156,7 @@ impl Report<'_> {
         match self.mask.selectors.items[selector].pick {
             Pick::Every => "*".into(),
             Pick::AnyOne => "?".into(),
+            Pick::Unseen => "(not compared)".into(),
             Pick::Positions(first, last) if first > last => "none".into(),
             Pick::Ranks(first, last, _) if first > last => "none".into(),
             Pick::Positions(first, last) => range(&first, (last < usize::MAX).then_some(&last)),

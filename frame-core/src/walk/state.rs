@@ -203,4 +203,8 @@ impl Keys for Reader<'_> {
     fn hashable(&self) -> bool {
         true
     }
+
+    fn counts_unseen(&self) -> bool {
+        false
+    }
 }
