@@ -147,6 +147,10 @@ pub fn mention(tokens: impl ToTokens, name: &str) -> Option<Ident> {
     find(tokens.into_token_stream(), &mut |around| around.variable().filter(|ident| *ident == name).cloned())
 }
 
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_alphanumeric() && !"_#".contains(character))
+}
+
 /// Whether the word stands anywhere in the tokens.
 pub fn has_word(tokens: impl ToTokens, word: &str) -> bool {
     any(tokens, |around| is_word(Some(around.token()), word))

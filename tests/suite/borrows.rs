@@ -146,3 +146,16 @@ fn any_borrow_will_do_where_the_object_is_not_read_afterwards() {
     assert_eq!(subject().anything("new").value, 0);
     assert_eq!(*subject().only_the_result(), 0);
 }
+
+#[frame(rows[(x, y)])]
+fn cell(rows: &mut [Vec<u8>], x: usize, y: usize, fault: u8) -> Option<&mut u8> {
+    rows[0][0] = fault;
+    rows.get_mut(x)?.get_mut(y)
+}
+
+#[test]
+fn accessors_may_be_chained() {
+    assert_eq!(cell(&mut [vec![0, 7]], 0, 1, 0), Some(&mut 7));
+    assert_eq!(cell(&mut [vec![0]], 1, 0, 0), None);
+    assert_eq!(paths(|| cell(&mut [vec![0]], 1, 0, 1).is_some()), ["rows[0][0]"]);
+}

@@ -166,3 +166,40 @@ fn a_report_blames_no_thread_that_cannot_be() {
     assert!(report(|| assert_frame!(cell => cell.set(1))).ends_with("0 -> 1"));
     assert!(report(|| assert_frame!(weak => weak = Rc::downgrade(&cell))).contains("(dangling) -> 0x"));
 }
+
+#[test]
+fn rows_change_with_their_length() {
+    #[derive(Model)]
+    struct Grid(usize, #[model(rows = self.0)] Vec<u8>);
+    impl Grid {
+        #[frame(0)]
+        fn widen(&mut self) {
+            self.0 = 2;
+        }
+    }
+    assert_eq!(paths(|| Grid(1, vec![1, 2]).widen()), ["1[0][1]", "1[1][0]"]);
+}
+
+#[test]
+fn temporaries_at_one_address_are_not_taken_for_one() {
+    #[derive(Clone, Copy, Model)]
+    struct Label(#[model(as = frame_assert::adapt::ByDebug)] u8);
+    #[derive(Clone, Copy)]
+    struct Piece(Label);
+    #[model]
+    impl Piece {
+        fn label(&self) -> &Label {
+            &self.0
+        }
+    }
+    struct Boxes(Vec<u8>);
+    #[model]
+    impl Boxes {
+        fn pinned(&self) -> impl Iterator<Item = std::pin::Pin<Box<String>>> {
+            self.0.iter().map(|byte| Box::pin(byte.to_string().repeat(300)))
+        }
+    }
+    let (cells, mut boxes) = ([1, 2].map(|label| Cell::new(Piece(Label(label)))), Boxes(vec![1, 2]));
+    assert_eq!(paths(|| assert_frame!(cells => cells[1].set(Piece(Label(3))))), ["[1].label.0"]);
+    assert_eq!(paths(|| assert_frame!(boxes => boxes.0[1] = 3)), ["pinned[1]"]);
+}

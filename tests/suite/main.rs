@@ -3,6 +3,7 @@
 #![expect(
     clippy::needless_pass_by_value,
     clippy::trivially_copy_pass_by_ref,
+    clippy::needless_arbitrary_self_type,
     clippy::needless_return,
     clippy::needless_question_mark,
     clippy::explicit_auto_deref,
@@ -23,8 +24,10 @@ mod inline;
 mod invariants;
 mod limits;
 mod manual;
+mod parameters;
 mod paths;
 mod reports;
+mod secrets;
 mod shapes;
 mod shortcuts;
 mod std_types;

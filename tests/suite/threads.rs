@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Barrier, Mutex, RwLock};
 use std::thread;
 
-use frame_assert::{Model, frame, model, observer};
+use frame_assert::{Model, assert_frame, frame, model, observer};
 
 use crate::support::{NONE, block_on, paths, pause, poll, report};
 
@@ -224,4 +224,41 @@ fn a_future_that_changes_threads_has_another_thread_local() {
     let mut future = Box::pin(wait());
     assert!(poll(future.as_mut()).is_pending());
     beside(move || block_on(future));
+}
+
+/// Runs `action` while another thread is inside a check of `other`.
+fn while_watching<T: Model + Sync>(other: &T, action: impl FnOnce()) {
+    let barrier = Barrier::new(2);
+    thread::scope(|scope| {
+        scope.spawn(|| assert_frame!(other => (barrier.wait(), barrier.wait())));
+        barrier.wait();
+        action();
+        barrier.wait();
+    });
+}
+
+#[test]
+fn replacing_a_shared_object_is_not_excused() {
+    #[derive(Model)]
+    struct Config(#[model(as = frame_assert::adapt::ByDebug)] u8);
+    let (shared, mut found) = (Arc::new(Config(1)), Vec::new());
+    let mut own = Arc::clone(&shared);
+    while_watching(&shared, || found = paths(|| assert_frame!(own => own = Arc::new(Config(2)))));
+    assert_eq!(found, ["0"]);
+}
+
+#[test]
+fn handles_whose_getter_gives_the_lock_know_of_each_other() {
+    #[derive(Clone, Default)]
+    struct Handle(Arc<Mutex<u8>>);
+    #[model]
+    impl Handle {
+        fn count(&self) -> &Mutex<u8> {
+            &self.0
+        }
+    }
+    let first = Handle::default();
+    let second = first.clone();
+    while_watching(&first, || assert_frame!(second, count => *second.0.lock().unwrap() += 1));
+    assert_eq!(paths(|| assert_frame!(first => *second.0.lock().unwrap() += 1)), ["count"]);
 }

@@ -98,7 +98,10 @@ impl Run {
 
     /// The scope of a root, or `None` if all of it may change.
     #[inline(always)]
-    pub fn scope(&mut self, root: usize, omitted: u64) -> Option<Scope> {
+    fn scope(&mut self, is_closed: bool, root: usize, omitted: u64) -> Option<Scope> {
+        if is_closed {
+            return Some(self.walk.closed_root(omitted));
+        }
         self.walk.mask.release(0);
         self.walk.omitted = omitted;
         if !self.walk.mask.start(self.site, root, self.holding, 0) {
@@ -115,7 +118,7 @@ impl Run {
     #[inline]
     pub fn open(&mut self, index: usize, shared: bool, schema: &'static Schema, facts: u8) -> Option<Scope> {
         let omitted = if index == 0 { self.site.omitted } else { 0 };
-        let scope = if self.site.is_keyed { Some(self.walk.closed_root(omitted)) } else { self.scope(index, omitted) };
+        let scope = self.scope(self.site.is_keyed, index, omitted);
         let root = &mut self.roots[index];
         (root.shared, root.omitted, root.before) = (shared, omitted, self.walk.tape.position());
         self.walk.begin(shared, true);
@@ -152,7 +155,7 @@ impl Run {
         };
         self.walk.tape.compare_from(before);
         self.walk.begin(shared, false);
-        if self.site.is_closed { Some(self.walk.closed_root(omitted)) } else { self.scope(index, omitted) }
+        self.scope(self.site.is_closed, index, omitted)
     }
 
     /// Records a root again, for the full comparison.
@@ -164,8 +167,7 @@ impl Run {
         (self.walk.too_deep, self.in_doubt) = (false, true);
         self.roots[nth].after = Some(self.walk.tape.position());
         self.walk.begin(root.shared, false);
-        let scope =
-            if self.site.is_closed { Some(self.walk.closed_root(root.omitted)) } else { self.scope(nth, root.omitted) };
+        let scope = self.scope(self.site.is_closed, nth, root.omitted);
         walk(&mut self.walk, scope.unwrap_or(Scope::CLOSED));
         if self.walk.too_deep {
             self.give_up(TOO_DEEP);
@@ -213,6 +215,7 @@ impl Run {
         Ok(Some(
             Report {
                 site,
+                schemas: &self.roots.iter().map(|root| root.schema).collect::<alloc::vec::Vec<_>>(),
                 holding: self.holding,
                 has_company: self.walk.watch.id != 0,
                 mask: &self.walk.mask,

@@ -148,6 +148,15 @@ impl<'t> Diff<'t> {
                     // A future has moved to another thread, whose value is another.
                     return None;
                 }
+                // What others did to one object cannot excuse its being replaced, unless it is a real cell.
+                (Node::Cell(a), Node::Cell(b))
+                    if a.address != b.address
+                        && matches!(a.value.schema, Schema::Dynamic { .. })
+                        && a.access != Access::BUSY
+                        && b.access != Access::BUSY =>
+                {
+                    (old, new) = (a.value, b.value);
+                }
                 (Node::Cell(a), Node::Cell(b)) => (old, new) = (self.enter(a, task)?, self.enter(b, task)?),
                 (Node::Cell(a), _) => old = self.enter(a, task)?,
                 (_, Node::Cell(b)) => new = self.enter(b, task)?,

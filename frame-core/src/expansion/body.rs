@@ -2,6 +2,7 @@
 
 use core::convert::Infallible;
 use core::ops::ControlFlow;
+use core::pin::Pin;
 use core::task::Poll;
 
 use crate::check::phases::Check;
@@ -198,6 +199,28 @@ impl<T, F: FnOnce(&mut T)> Drop for OnExit<T, F> {
         if let (Some(check), true) = (self.check.take(), self.was_unwinding || !is_unwinding()) {
             check(&mut self.lent);
         }
+    }
+}
+
+/// A `&mut` parameter in a wrapper, which is lent to the body so that it can be read afterwards.
+pub trait Reborrow<'a> {
+    type Lent;
+    fn reborrow(&'a mut self) -> Self::Lent;
+}
+
+impl<'a, T: ?Sized + 'a> Reborrow<'a> for Option<&mut T> {
+    type Lent = Option<&'a mut T>;
+    #[inline]
+    fn reborrow(&'a mut self) -> Self::Lent {
+        self.as_deref_mut()
+    }
+}
+
+impl<'a, T: ?Sized + 'a> Reborrow<'a> for Pin<&mut T> {
+    type Lent = Pin<&'a mut T>;
+    #[inline]
+    fn reborrow(&'a mut self) -> Self::Lent {
+        self.as_mut()
     }
 }
 

@@ -19,7 +19,6 @@ use core::slice::SliceIndex;
 pub trait Container {
     type Own: ?Sized;
     type Element: ?Sized;
-    fn own(&self) -> &Self::Own;
     fn own_mut(&mut self) -> &mut Self::Own;
 }
 
@@ -29,10 +28,7 @@ macro_rules! containers {
         impl<$($generics)*> Container for $ty {
             type Own = $own;
             type Element = $element;
-            #[inline]
-            fn own(&self) -> &$own {
-                self
-            }
+
             #[inline]
             fn own_mut(&mut self) -> &mut $own {
                 self
@@ -67,10 +63,7 @@ macro_rules! pointers {
         impl<C: Container + ?Sized> Container for $ty {
             type Own = C::Own;
             type Element = C::Element;
-            #[inline]
-            fn own(&self) -> &C::Own {
-                (**self).own()
-            }
+
             #[inline]
             fn own_mut(&mut self) -> &mut C::Own {
                 (**self).own_mut()
@@ -106,11 +99,6 @@ impl<T> Indexed<usize> for VecDeque<T> {}
 impl<K, V, Q: ?Sized> Indexed<&Q> for BTreeMap<K, V> {}
 #[cfg(feature = "std")]
 impl<K, V, S, Q: ?Sized> Indexed<&Q> for std::collections::HashMap<K, V, S> {}
-
-#[inline]
-pub fn indexed<'a, C: Container<Own: Indexed<I>> + ?Sized, I>(container: &'a C, _: &I) -> &'a C::Own {
-    container.own()
-}
 
 #[inline]
 pub fn indexed_mut<'a, C: Container<Own: Indexed<I>> + ?Sized, I>(container: &'a mut C, _: &I) -> &'a mut C::Own {

@@ -62,11 +62,27 @@ fn even_if_poisoned<G>(attempt: std::sync::TryLockResult<G>) -> Option<G> {
 }
 
 cells! {
-    Cell [Copy] Confined: |cell| Some(core::mem::ManuallyDrop::new(cell.get()));
     RefCell [?Sized] Confined: |cell| cell.try_borrow().ok();
     #[cfg(feature = "std")] std::sync::Mutex [?Sized] Synchronized: |lock| even_if_poisoned(lock.try_lock());
     #[cfg(feature = "std")] std::sync::RwLock [?Sized] Synchronized: |lock| even_if_poisoned(lock.try_read());
 }
+
+impl<A: Adapter<T>, T: Copy> Adapter<Cell<T>> for Cell<A> {
+    type Shape = A::Shape;
+    const SCHEMA: &'static Schema = &Schema::Cell(A::SCHEMA);
+
+    fn walk(cell: &Cell<T>, walk: &mut Walk, scope: Scope) {
+        let address = walk.approach(cell, Guard::Confined);
+        if walk.cell(address, Guard::Confined, true, A::SCHEMA) {
+            // What is walked is a copy, and the next cell's may have its address.
+            let was_temporary = core::mem::replace(&mut walk.place.temporary, true);
+            A::walk(&cell.get(), walk, scope);
+            walk.place.temporary = was_temporary;
+        }
+    }
+}
+
+models!([T: Model + Copy] Cell<T> => Cell<Own>;);
 
 macro_rules! once {
     ($($(#[$cfg:meta])* $($name:ident)::+, $guard:ident;)*) => {$(

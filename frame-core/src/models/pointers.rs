@@ -62,17 +62,32 @@ unique! {
     #[cfg(feature = "std")] [] std::sync::RwLockWriteGuard<'_, T> => Through<A>, Through<Own>, CELL_FREE;
 }
 
-impl<A: Adapter<P::Target> + ?Sized, P: core::ops::Deref> Adapter<Pin<P>> for Pin<Box<A>> {
-    type Shape = A::Shape;
-    const SCHEMA: &'static Schema = <&A as Adapter<&P::Target>>::SCHEMA;
-    __facts!(CELL_FREE; [A as Adapter<P::Target>]);
+/// A pinned pointer is modelled as the pointer is.
+macro_rules! pinned {
+    ($($pointer:ty => $adapter:ty),*) => {$(
+        #[allow(unused_lifetimes, clippy::extra_unused_lifetimes)]
+        impl<'a, A: Adapter<T> + ?Sized, T: ?Sized> Adapter<Pin<$pointer>> for Pin<$adapter> {
+            type Shape = A::Shape;
+            const SCHEMA: &'static Schema = <$adapter as Adapter<$pointer>>::SCHEMA;
+            __facts!(CELL_FREE; [A as Adapter<T>]);
 
-    fn walk(pointer: &Pin<P>, walk: &mut Walk, scope: Scope) {
-        <&A>::walk(&&**pointer, walk, scope);
-    }
+            fn walk(pin: &Pin<$pointer>, walk: &mut Walk, scope: Scope) {
+                // SAFETY: `Pin` is transparent, and these adapters show the user's code only a `&T`.
+                <$adapter>::walk(unsafe { &*core::ptr::from_ref(pin).cast::<$pointer>() }, walk, scope);
+            }
+        }
+    )*};
 }
 
-models!([P: core::ops::Deref<Target: Model>] Pin<P> => Pin<Box<Own>>;);
+pinned!(Box<T> => Box<A>, &'a T => &'a A, &'a mut T => &'a mut A, Rc<T> => Rc<A>, Arc<T> => Arc<A>);
+
+models! {
+    [T: Model + ?Sized] Pin<Box<T>> => Pin<Box<Own>>;
+    ['a, T: Model + ?Sized] Pin<&'a T> => Pin<&'a Own>;
+    ['a, T: Model + ?Sized] Pin<&'a mut T> => Pin<&'a mut Own>;
+    [T: Model + ?Sized] Pin<Rc<T>> => Pin<Rc<Own>>;
+    [T: Model + ?Sized] Pin<Arc<T>> => Pin<Arc<Own>>;
+}
 
 #[inline(always)]
 fn pointer<A: ?Sized, T: ?Sized>(value: &T, tracked: bool, owning: bool) -> Pointer {

@@ -6,8 +6,9 @@ use core::fmt::{self, Debug};
 
 use super::cut::shortened;
 use super::render::SECRET;
+use super::secrets::{holds_secret, names_secret, reads_secret};
 use super::violation::{Violation, ViolationKind, function_name};
-use crate::schema::{Part, Schema};
+use crate::schema::Schema;
 
 /// One condition, as it was written.
 pub struct Condition {
@@ -17,6 +18,8 @@ pub struct Condition {
     pub owner: fn() -> &'static str,
     pub function: &'static str,
     pub text: &'static str,
+    /// The paths of the frame that use an argument of the condition as a key.
+    pub keyed: &'static str,
 }
 
 /// Why a value is at hand.
@@ -26,7 +29,7 @@ pub enum Role {
     Side,
     Argument(&'static str),
     /// The condition reads it, so it is asked for its secrets.
-    Source,
+    Source(&'static str),
 }
 
 /// A value, with its `Debug` and its schema if its type has them.
@@ -53,12 +56,14 @@ pub(crate) fn violation(
     lines.extend((part != condition.text).then(|| format!("  failed at: {part}")));
 
     // What is compared with a secret says as much as the secret would.
-    let is_named =
-        |name: &str| condition.text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name);
-    let reads_secret =
-        values.iter().any(|value| has_secret(value.2, &|part| is_named(part.name.text) || is_named(part.field.text)));
+    let is_secret = values.iter().any(|Shown(role, _, schema)| match (*role, *schema) {
+        (Role::Argument(name) | Role::Source(name), Some(schema)) => {
+            reads_secret(condition.text, name, schema) || names_secret(condition.keyed, schema)
+        }
+        _ => false,
+    });
     let text = |Shown(_, value, schema): &Shown<'_>| {
-        if reads_secret || has_secret(*schema, &|_| true) {
+        if is_secret || schema.is_some_and(holds_secret) {
             return value.map(|_| SECRET.into());
         }
         value.map(|value| format!("{value:?}"))
@@ -79,9 +84,4 @@ pub(crate) fn violation(
     let arguments: Vec<_> = values.iter().filter_map(argument).collect();
     lines.extend((!arguments.is_empty()).then(|| format!("  with {}", arguments.join(", "))));
     Violation::new(condition.kind, function, lines.join("\n"))
-}
-
-/// Whether a type holds, at any depth, a secret part that passes the test.
-fn has_secret(schema: Option<&'static Schema>, test: &dyn Fn(&Part) -> bool) -> bool {
-    schema.into_iter().flat_map(Schema::records).flat_map(|record| record.parts).any(|part| part.secret && test(part))
 }

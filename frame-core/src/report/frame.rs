@@ -7,16 +7,23 @@ use alloc::vec::Vec;
 
 use super::cut::{around, divergence};
 use super::render::{Renderer, SECRET};
+use super::secrets::reads_secret;
 use super::violation::{Change, Violation, ViolationKind, function_name};
 use crate::diff::{Findings, Found, Segment, What};
 use crate::mask::{Key, Mask, Pick, Slot};
 use crate::models::leaves::FIELD;
 use crate::read::is_set;
+use crate::schema::Schema;
 use crate::schema::{Name, Part};
 use crate::site::Site;
 
 /// How many changes a report lists, and in how many bytes at most.
 const LISTED: (usize, usize) = (20, 5000);
+
+fn has_literal(code: &str) -> bool {
+    code.split(|c: char| !c.is_alphanumeric() && !"_.\"'".contains(c))
+        .any(|word| word.contains(['"', '\'']) || word.starts_with(|c: char| c.is_ascii_digit()))
+}
 
 /// The components of a tuple of simple values; or else the text itself.
 fn components(text: &str) -> Vec<&str> {
@@ -32,6 +39,8 @@ pub(crate) struct Report<'a> {
     pub holding: u64,
     /// Whether another thread or task could have reached some cell during the call.
     pub has_company: bool,
+    /// Those of the watched objects.
+    pub schemas: &'a [Option<&'static Schema>],
     pub mask: &'a Mask,
     pub findings: &'a Findings,
     pub renderer: Renderer<'a>,
@@ -40,7 +49,10 @@ pub(crate) struct Report<'a> {
 impl Report<'_> {
     #[track_caller]
     pub fn violation(&self) -> Violation {
-        let function = function_name(self.site.owner, self.site.function);
+        // A macro's check is named by its call, which may spell out a key.
+        let has_secret_key = self.mask.slots.live().iter().any(|slot| !slot.public && slot.start < slot.end);
+        let function = if has_secret_key && has_literal(self.site.function) { "…" } else { self.site.function };
+        let function = function_name(self.site.owner, function);
         let (changes, change_count) = self.changes();
         let mut lines = Vec::from([format!("frame violation in `{function}`")]);
         let is_empty = self.frame(&mut lines);
@@ -81,15 +93,22 @@ impl Report<'_> {
         let site = self.site;
         let slots = self.mask.slots.live();
         let values: Vec<_> = slots.iter().map(|&slot| self.slot(slot)).collect();
-        let is_hidden =
-            |index: usize| slots.iter().zip(&values).any(|(slot, value)| !slot.public && *value == values[index]);
+        let hidden: Vec<_> = slots
+            .iter()
+            .zip(&values)
+            .filter(|(slot, _)| !slot.public)
+            .flat_map(|(_, value)| [&**value].into_iter().chain(components(value)))
+            .collect();
+        let is_hidden = |index: usize| hidden.contains(&&*values[index]);
+        let is_secret = |key: &str| {
+            let mut roots = site.roots.iter().zip(self.schemas);
+            roots.any(|(root, schema)| {
+                schema.is_some_and(|schema| reads_secret(key, if root.is_empty() { "self" } else { root }, schema))
+            })
+        };
         let (mut allowed, mut denied, mut keys) = (Vec::new(), Vec::new(), Vec::new());
         for (index, clause) in site.clauses.iter().enumerate().filter(|(_, clause)| !clause.paths.is_empty()) {
             let mut paths = clause.paths.to_string();
-            let has_literal = |key: &str| {
-                key.split(|c: char| !c.is_alphanumeric() && !"_.\"'".contains(c))
-                    .any(|word| word.contains(['"', '\'']) || word.starts_with(|c: char| c.is_ascii_digit()))
-            };
             for (_, key) in
                 site.keys.iter().enumerate().filter(|&(slot, key)| is_hidden(slot) && has_literal(key) && *key != "'*'")
             {
@@ -110,7 +129,13 @@ impl Report<'_> {
             for (name, value) in pairs {
                 let binding = format!("{name} = {}", around(value, 0));
                 let names_something = name.contains(char::is_alphabetic) && !name.starts_with(['"', '\'']);
-                if names_something && !is_hidden(index) && !keys.contains(&binding) && keys.len() < 12 {
+                if names_something
+                    && !is_hidden(index)
+                    && !hidden.contains(&value)
+                    && !is_secret(key)
+                    && !keys.contains(&binding)
+                    && keys.len() < 12
+                {
                     keys.push(binding);
                 }
             }

@@ -11,11 +11,12 @@ use super::hooks::{Hooks, audit, conditions};
 use super::marker::{Kind, Marker};
 use super::plan::roots::{self, Held};
 use super::plan::{Framing, Plan, reach};
+use super::wrap::future::Returned;
 use super::{docs, wrap};
 use crate::syntax::function::{Function, split_inner_attrs};
 use crate::syntax::options::When;
 use crate::syntax::signature::{self, Hold, nameable};
-use crate::tokens::{Errors, bare, code, has_word, import, regroup, warning};
+use crate::tokens::{Errors, bare, code, has_word, import, regroup, warning, words};
 
 pub fn expand(markers: &[Marker], function: Function) -> TokenStream {
     if let Some((condition, [holding, failing])) = configurations(&function) {
@@ -88,9 +89,23 @@ fn statements(
     announced: &mut TokenStream,
     errors: &mut Errors,
 ) -> Option<TokenStream> {
-    let future = wrap::future::Returned::find(&function.sig, body);
+    // A block is given no argument that neither it nor the checks use: it would keep that alive.
+    let is_used = |future: &Returned, name: &str| words(&future.body.to_string()).any(|word| word == name);
+    let has_postcondition = plan.clauses.iter().any(|clause| clause.kind == Kind::Ensures);
+    let future = Returned::find(&function.sig, body)
+        .filter(|future| function.sig.receiver().is_none() || has_postcondition || is_used(future, "self"));
+    let mut arguments = signature::arguments(&function.sig);
+    arguments.retain(|argument| {
+        let name = argument.name.to_string();
+        argument.is_receiver()
+            || plan.words.contains(&name)
+            || future.as_ref().is_none_or(|future| is_used(future, &name))
+    });
+    let paths = plan.framing.iter().flat_map(|framing| &framing.frames).flat_map(|frame| &frame.paths);
     let mut scope = Scope {
-        arguments: signature::arguments(&function.sig),
+        arguments,
+        paths: paths.map(|path| path.text.clone()).filter(|path| path.contains('[')).collect(),
+        is_returned: future.is_some(),
         output: Some(future.as_ref().map_or_else(|| signature::output(&function.sig), |future| future.output.clone())),
         function: plan.name.clone().unwrap_or_else(|| function.sig.ident.unraw().to_string()),
         owner: if plan.has_owner { code!(__frame::type_name::<Self>) } else { code!(|| __frame::enclosing(|| ())) },

@@ -88,7 +88,8 @@ impl Subject {
 
     fn facts(&self) -> Option<TokenStream> {
         let inner = |part: &Part| {
-            let ty = part.ty.as_ref().filter(|_| matches!(part.source, Source::Field(_)))?;
+            let ty =
+                part.ty.as_ref().filter(|_| matches!(part.source, Source::Field(_)) && !part.has_varying_rows())?;
             Some(Self::through(
                 part,
                 &if part.adapter.is_none() { types::without_recursion(ty, &self.this) } else { ty.clone() },
@@ -117,7 +118,10 @@ impl Subject {
             let name = &part.name;
             let new = match (&part.source, &part.ty) {
                 (Source::Field(_), Some(ty)) => {
-                    let (unnamed, allowed) = (types::member(&Self::through(part, ty), "PART"), self.allowed_facts());
+                    let (unnamed, allowed) = (
+                        types::member(&Self::through(part, ty), "PART"),
+                        if part.has_varying_rows() { code!(0) } else { self.allowed_facts() },
+                    );
                     code!(#unnamed.named(#name, #allowed))
                 }
                 _ if self.shape_of(part).is_none() => code!(__frame::OPAQUE_PART.named(#name, 0)),

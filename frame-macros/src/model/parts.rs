@@ -65,6 +65,13 @@ impl Part {
     }
 
     /// Whether it is a field, as its own type models it.
+    /// Whether its rows have a length that can change while the field does not.
+    pub fn has_varying_rows(&self) -> bool {
+        self.rows
+            .as_ref()
+            .is_some_and(|rows| crate::tokens::has_word(rows, "self") || crate::tokens::text(rows).contains('('))
+    }
+
     pub fn is_own(&self) -> bool {
         matches!(self.source, Source::Field(_)) && self.adapter.is_none() && self.rows.is_none()
     }

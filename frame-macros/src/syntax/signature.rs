@@ -64,6 +64,13 @@ impl Argument {
         matches!(self.hold, Hold::Unique | Hold::Pinned)
     }
 
+    /// Whether it is a parameter of type `Option<&mut T>` or `Pin<&mut T>`.
+    pub fn is_wrapped_borrow(&self) -> bool {
+        let wrapper = self.ty.as_ref().and_then(head).filter(|head| head.ident == "Option" || head.ident == "Pin");
+        let inner = wrapper.and_then(|head| type_arguments(head).next()).map(bare);
+        !self.is_receiver() && matches!(inner, Some(Type::Reference(reference)) if reference.mutability.is_some())
+    }
+
     /// The reference that it is, pinned or not.
     pub fn reference(&self) -> Option<&syn::TypeReference> {
         let ty = self.ty.as_ref()?;
@@ -133,6 +140,18 @@ pub fn bound_by(input: &FnArg) -> Vec<Argument> {
                     ty: Some((*typed.ty).clone()),
                     mutability: binding.mutability,
                 }]
+            }
+            Pat::Tuple(patterns) if matches!(bare(&typed.ty), Type::Tuple(tuple) if tuple.elems.len() == patterns.elems.len()) =>
+            {
+                let Type::Tuple(tuple) = bare(&typed.ty) else { return Vec::new() };
+                let component = |(pattern, ty): (&Pat, &Type)| {
+                    bound_by(&FnArg::Typed(syn::PatType {
+                        pat: pattern.clone().into(),
+                        ty: ty.clone().into(),
+                        ..typed.clone()
+                    }))
+                };
+                patterns.elems.iter().zip(&tuple.elems).flat_map(component).collect()
             }
             pattern => {
                 let argument = |binding: syn::PatIdent| {

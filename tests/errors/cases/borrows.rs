@@ -102,6 +102,11 @@ impl Cache {
     }
 
     #[observer]
+    fn index_after_an_exit(&mut self, keys: &[u8]) -> Option<(&mut u8, u8)> {
+        Some((self.map.get_mut(&0)?, keys[0]))
+    }
+
+    #[observer]
     fn aliased(&mut self, pointer: *mut u8) -> &mut u8 {
         unsafe { &mut *pointer }
     }

@@ -18,8 +18,8 @@ use crate::check::marker::Kind;
 use crate::check::plan::Clause;
 use crate::syntax::condition::Condition;
 use crate::syntax::options::When;
-use crate::syntax::signature::{Hold, is_primitive, is_unit};
-use crate::tokens::{Errors, any, code, is_punct, local, mention, rename, text};
+use crate::syntax::signature::{Hold, is_borrowed_from, is_primitive, is_unit};
+use crate::tokens::{Errors, any, code, has_word, is_punct, local, mention, rename, text, words};
 
 /// Writes the test of one clause at one moment.
 struct Tester<'a> {
@@ -119,12 +119,13 @@ fn invariant(scope: &Scope, clause: &Clause, errors: &mut Errors) -> Hooks {
         let test = tester.all();
         (hooks.after, hooks.late) = (code!(if #due { #test }), tester.late);
     }
-    if may_return_self
-        && !scope
-            .output
-            .iter()
-            .any(|output| !crate::syntax::signature::lifetimes(output).is_empty() && receiver.is_some())
-    {
+    // A result that keeps the object locked cannot be looked at, and is no new object.
+    let is_borrow = scope.receiver().zip(scope.output.as_ref()).is_some_and(|(receiver, output)| {
+        receiver.is_exclusive_borrow()
+            && is_borrowed_from(output, receiver, true)
+            && (has_word(output, "mut") || !has_word(output, "Self"))
+    });
+    if may_return_self && !is_borrow {
         let test = rename(
             Tester { lazily, ..Tester::new(scope, clause, "by the result of", errors) }.all(),
             "self",
@@ -291,19 +292,29 @@ impl<'a> Tester<'a> {
                 ));
             }
         }
-        if mention(&written, "self").is_some() {
-            values.push(code!(__frame::Shown(
-                __frame::Role::Source,
-                __frame::None,
-                (&__frame::Typed::<Self>(__frame::PhantomData)).schema()
-            )));
+        let mentions = |path: &String, name: &str| words(path).any(|word| word == name);
+        let is_key_of = |path: &&String| {
+            let mut names = scope.arguments.iter().map(|argument| argument.name.to_string());
+            names.any(|name| name != "self" && mentions(path, &name) && mention(&written, &name).is_some())
+        };
+        let keyed = scope.paths.iter().filter(is_key_of).cloned().collect::<Vec<_>>().join(", ");
+        let source = |name: &str, ty: TokenStream| code!(__frame::Shown(__frame::Role::Source(#name), __frame::None, (&__frame::Typed::<#ty>(__frame::PhantomData)).schema()));
+        if mention(&written, "self").is_some() || (!keyed.is_empty() && scope.receiver().is_some()) {
+            values.push(source("self", code!(Self)));
+        }
+        for argument in scope.arguments.iter().filter(|argument| !argument.is_receiver()) {
+            let name = argument.name.to_string();
+            let ty = argument.reference().filter(|reference| mentions(&keyed, &name) && !has_word(reference, "impl"));
+            values.extend(ty.map(|reference| source(&name, reference.elem.to_token_stream())));
         }
         if let (Some(result), true) = (scope.result_in(&self.late), self.olds.is_some()) {
-            values
-                .push(shown(if sides.is_empty() { code!(Argument("result")) } else { code!(Source) }, code!(#result)));
+            values.push(shown(
+                if sides.is_empty() { code!(Argument("result")) } else { code!(Source("result")) },
+                code!(#result),
+            ));
         }
         let (kind, violated, part) = (Ident::new(kind, span), Ident::new("violated", span), text(part));
-        let condition = code!(&__frame::Condition { kind: __frame::ViolationKind::#kind, moment: #moment, owner: #owner, function: #function, text: #whole });
+        let condition = code!(&__frame::Condition { kind: __frame::ViolationKind::#kind, moment: #moment, owner: #owner, function: #function, text: #whole, keyed: #keyed });
         let mut report = code!(checking.#violated(#condition, #part, __frame::#message, &[#(#values),*]););
         if let Some(lazily) = &self.lazily {
             report = code!(if true #lazily { #report });

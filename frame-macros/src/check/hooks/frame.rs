@@ -147,7 +147,9 @@ impl Pieces {
             _ if root.is_optional || self.is_released[index] => {
                 code!(root.span => (&__frame::Probe(#value)).or_nothing())
             }
-            Some(argument) if argument.hold == Hold::Unique && !argument.is_receiver() => {
+            Some(argument)
+                if argument.is_wrapped_borrow() || (argument.hold == Hold::Unique && !argument.is_receiver()) =>
+            {
                 code!(root.span => __frame::Watchable::watched(#value))
             }
             _ => value.clone(),
@@ -184,7 +186,7 @@ impl Pieces {
             if is_unread {
                 continue;
             }
-            if root.argument.as_ref().is_some_and(|argument| argument.hold == Hold::Owned) {
+            if root.argument.as_ref().is_some_and(|argument| argument.hold == Hold::Owned && argument.is_receiver()) {
                 let value = model.map_or_else(|| code!(successor), |model| code!(&#model::of(successor)));
                 comparisons.extend(code!(root.span => if let __frame::Some(successor) = __frame::Successor::<Self>::successor(returned) { after.compare(#index, #value); }));
                 inspects_result = true;

@@ -12,6 +12,7 @@ use crate::tokens::{Around, Errors, code, find, has_word, local, mention, rename
 
 /// What the user's expressions can name.
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct Scope {
     pub arguments: Vec<Argument>,
     /// Unknown outside an attribute.
@@ -23,6 +24,10 @@ pub struct Scope {
     pub span: Option<Span>,
     /// A condition without which nothing is checked.
     pub gate: Option<TokenStream>,
+    /// The paths of its frame that have keys.
+    pub paths: Vec<String>,
+    /// Whether the body is an async block that the function returns.
+    pub is_returned: bool,
     pub is_const: bool,
     pub is_async: bool,
     /// Whether the body only computes with fields and numbers.

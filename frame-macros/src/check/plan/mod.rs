@@ -12,7 +12,7 @@ use crate::syntax::frame::{Frame, Step};
 use crate::syntax::function::Function;
 use crate::syntax::options::{Options, When};
 use crate::syntax::signature::{Argument, Hold};
-use crate::tokens::{Errors, text};
+use crate::tokens::{Errors, text, words};
 
 /// The `#[frame]` attributes of a function, which add up.
 pub struct Framing {
@@ -43,12 +43,15 @@ pub struct Plan {
     pub is_declaration: bool,
     /// Whether the function stands in an impl block.
     pub has_owner: bool,
+    /// Every word in the attributes.
+    pub words: Vec<String>,
 }
 
 impl Plan {
     pub fn new(markers: &[Marker], function: &Function, receiver: Option<&Argument>, errors: &mut Errors) -> Self {
         let (mut plan, mut defaults) = (Self { has_owner: receiver.is_some(), ..Self::default() }, None);
         for Marker { kind, span, arguments, .. } in markers.iter().cloned() {
+            plan.words.extend(words(&arguments.to_string()).map(str::to_owned));
             plan.has_owner |=
                 !matches!(kind, Kind::Frame | Kind::Observer | Kind::Requires | Kind::Ensures | Kind::Invariant);
             match kind {

@@ -73,6 +73,7 @@ pub fn of_function(
             _ if argument.is_receiver() && !argument.is_plain_borrow_of_self() => {
                 code!(ident.span() => __frame::receiver::<Self>(&#ident))
             }
+            _ if argument.is_wrapped_borrow() => code!(ident.span() => &#ident),
             Hold::Unique => code!(ident.span() => &*#ident),
             Hold::Shared if argument.is_receiver() || is_free || asked.is_some() => ident.to_token_stream(),
             _ => {

@@ -71,7 +71,7 @@ impl Handover {
                 sig.inputs.push(input);
                 continue;
             };
-            if follows_owned && has_remainder(&typed) && !scope.is_const {
+            if follows_owned && has_remainder(&typed) && !scope.is_const && !scope.is_returned {
                 // What is not bound is dropped with its parameter, so that needs a name.
                 let (name, pattern, lent) =
                     (local(&format!("argument{index}")), typed.pat.clone(), immutable(&typed.pat));
@@ -87,9 +87,15 @@ impl Handover {
                         as [FnArg; 2]);
                 continue;
             }
-            for argument in bound_by(&input) {
+            let is_passed = |argument: &Argument| scope.arguments.iter().any(|passed| passed.name == argument.name);
+            for argument in bound_by(&input).into_iter().filter(is_passed) {
                 let (Argument { name, mutability, .. }, Hooks { before, after, .. }) = (&argument, &*hooks);
                 let is_locked = locked.iter().any(|locked| locked.name == *name);
+                if argument.is_wrapped_borrow() && mention(&hooks.after, &name.to_string()).is_some() {
+                    handover.outer.extend(rebinding(&code!(mut #name), &code!(#name)));
+                    handover.rebind(&code!(#mutability #name), &code!(__frame::Reborrow::reborrow(&mut #name)));
+                    continue;
+                }
                 if argument.hold == Hold::Unique
                     && mention(&hooks.after, &name.to_string()).is_some()
                     && (!is_locked || mutability.is_some())
@@ -138,9 +144,11 @@ impl Handover {
     }
 
     fn rebind(&mut self, pattern: &TokenStream, value: &TokenStream) {
-        // The name must be the user's own, so these lints take it for the user's doing.
-        self.inner.extend(
-            code!(#[allow(clippy::shadow_same, clippy::shadow_reuse, clippy::shadow_unrelated)] let #pattern = #value;),
-        );
+        self.inner.extend(rebinding(pattern, value));
     }
+}
+
+/// The name must be the user's own, so these lints take it for the user's doing.
+fn rebinding(pattern: &TokenStream, value: &TokenStream) -> TokenStream {
+    code!(#[allow(clippy::shadow_same, clippy::shadow_reuse, clippy::shadow_unrelated)] let #pattern = #value;)
 }

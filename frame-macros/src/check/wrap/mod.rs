@@ -43,11 +43,7 @@ pub fn wrap(
         hooks.after = at_attribute(&hooks.after);
     }
     if hooks.after.is_empty() && !(scope.is_async && (hooks.has_check || hooks.midway.is_some())) {
-        let (before, midway, body) = (
-            &hooks.before,
-            hooks.midway.as_ref().map(|on| code!(let _midway = __frame::Midway::of::<Self>(#on);)),
-            block(body),
-        );
+        let (before, midway, body) = (&hooks.before, midway(&hooks), block(body));
         return code!(#before #midway #body);
     }
     let is_read_after = |argument: &&Argument| {
@@ -67,6 +63,10 @@ fn at_attribute(hooks: &TokenStream) -> TokenStream {
         let (method, arguments) = (around.get(2), around.get(3));
         Some((4, code!(__frame::run(|| #object.#method #arguments))))
     })
+}
+
+fn midway(hooks: &Hooks) -> Option<TokenStream> {
+    hooks.midway.as_ref().map(|on| code!(let _midway = __frame::Midway::of::<Self>(#on);))
 }
 
 /// A body as an expression. The label keeps `unused_braces` quiet.
@@ -114,10 +114,6 @@ impl Wrapper<'_> {
         regroup(self.body, code!({ #handover #body }))
     }
 
-    fn midway(&self) -> Option<TokenStream> {
-        self.hooks.midway.as_ref().map(|on| code!(let _midway = __frame::Midway::of::<Self>(#on);))
-    }
-
     /// Awaits an async block as the body of this call.
     fn awaited(&self, block: &Group) -> TokenStream {
         let mut future = code!(async #block);
@@ -147,7 +143,7 @@ impl Wrapper<'_> {
             let run = self.awaited(&self.inner(&code!(#expect #lend #inner), &block(&body)));
             code!(let result = #run;)
         } else {
-            let midway = self.midway();
+            let midway = midway(&self.hooks);
             let prelude = code!(#midway #lend #inner);
             let body = if prelude.is_empty() { body } else { self.inner(&prelude, &block(&body)) };
             code!(let result = __frame::run(|| -> #output #body);)
@@ -185,7 +181,7 @@ impl Wrapper<'_> {
             reborrows.extend(code!(let mut #inner = #reborrow;));
             names.push(name);
         }
-        let (inner, midway, body) = (&handover.inner, self.midway(), block(&body));
+        let (inner, midway, body) = (&handover.inner, midway(&self.hooks), block(&body));
         code! {
             let mut guard = __frame::OnExit::new((#(#lent,)*), |(#(#names,)*)| { #after });
             #midway
@@ -227,7 +223,7 @@ impl Wrapper<'_> {
             &mut function.sig,
             &body,
         );
-        let (inner, midway) = (&handover.inner, self.midway().filter(|_| !self.scope.is_async));
+        let (inner, midway) = (&handover.inner, midway(&self.hooks).filter(|_| !self.scope.is_async));
         // Should a macro with the name of one of std's leave early, the check says so.
         let watchdog = (self.hooks.has_check && !self.scope.is_async)
             .then(|| code!(let mut check = __frame::EveryExit(check); let mut check = &mut check.0;));

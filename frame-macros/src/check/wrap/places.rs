@@ -42,6 +42,9 @@ pub struct Picked {
     pub is_success: Option<bool>,
     /// Places, in a constant, where rustc lets no `Deref` of the user's run.
     proofs: Vec<TokenStream>,
+    /// Whether a `?` has been passed, and whether something after it must not be evaluated early.
+    may_have_left: bool,
+    is_premature: bool,
 }
 
 /// A step of the way to a place: its code, and the place that it stands for in the proof.
@@ -146,7 +149,9 @@ impl<'a> Borrows<'a> {
 
     pub fn pick(&self, value: &Expr) -> Option<Picked> {
         let mut picked = Picked { is_success: constructor(value).map(|(_, name)| name != "Err"), ..Picked::default() };
-        let place = self.result(value, &mut picked).filter(|_| self.is_exclusive() && self.mentions_locked(value))?;
+        let place = self
+            .result(value, &mut picked)
+            .filter(|_| self.is_exclusive() && self.mentions_locked(value) && !picked.is_premature)?;
         let proofs = &picked.proofs;
         picked.place =
             code!(use __frame::NotAnAccessorOfStd as _; const { if false { #(let _ = &#proofs;)* } }; #place);
@@ -224,6 +229,7 @@ impl<'a> Borrows<'a> {
             },
             Expr::Index(index) => {
                 let ((base, proof), name) = (self.place(&index.expr, picked)?, picked.hoist(&index.index));
+                let base = container(&index.expr, &base);
                 (
                     code!(span => __frame::indexed_mut(&mut #base, &#name)[#name]),
                     code!(span => (*__frame::element(&#proof))),
@@ -231,7 +237,7 @@ impl<'a> Borrows<'a> {
             }
             Expr::Try(attempt) => {
                 let (base, proof) = self.place(&attempt.expr, picked)?;
-                picked.is_success = None;
+                (picked.is_success, picked.may_have_left) = (None, true);
                 (code!(span => __frame::Fallible::itself(#base)?), proof)
             }
             Expr::MethodCall(call) => self.accessor(call, picked)?,
@@ -241,7 +247,8 @@ impl<'a> Borrows<'a> {
 
     fn accessor(&self, call: &syn::ExprMethodCall, picked: &mut Picked) -> Option<Step> {
         let ((base, proof), method, span) = (self.place(&call.receiver, picked)?, &call.method, call.method.span());
-        let (name, own) = (method.to_string(), code!(span => __frame::Container::own_mut(&mut #base)));
+        let container = container(&call.receiver, &base);
+        let (name, own) = (method.to_string(), code!(span => __frame::Container::own_mut(&mut #container)));
         if let ("map", Some(Expr::Closure(closure))) = (&*name, call.args.first()) {
             let fields = projection(closure)?;
             return Some((
@@ -278,8 +285,33 @@ fn projection(closure: &syn::ExprClosure) -> Option<TokenStream> {
     (is_word(Some(first), &parameter.ident.to_string()) && are_fields).then(|| fields.iter().cloned().collect())
 }
 
+/// Whether evaluating an expression can neither fail nor do anything.
+fn is_inert(expr: &Expr) -> bool {
+    match expr {
+        Expr::Reference(syn::ExprReference { expr, .. })
+        | Expr::Field(syn::ExprField { base: expr, .. })
+        | Expr::Cast(syn::ExprCast { expr, .. })
+        | Expr::Paren(syn::ExprParen { expr, .. })
+        | Expr::Group(syn::ExprGroup { expr, .. }) => is_inert(expr),
+        Expr::Range(range) => range.start.iter().chain(&range.end).all(|bound| is_inert(bound)),
+        _ => matches!(expr, Expr::Path(_) | Expr::Lit(_)),
+    }
+}
+
+/// The place of a container. A step that ends in a call gives a reference to it.
+fn container(step: &Expr, code: &TokenStream) -> TokenStream {
+    let is_reference = match step {
+        Expr::MethodCall(call) => {
+            ["unwrap", "expect", "as_mut_slice", "as_mut_str"].iter().any(|name| call.method == name)
+        }
+        _ => matches!(step, Expr::Try(_)),
+    };
+    if is_reference { code!((*#code)) } else { code.clone() }
+}
+
 impl Picked {
     fn hoist(&mut self, argument: &Expr) -> Ident {
+        self.is_premature |= self.may_have_left && !is_inert(argument);
         self.arguments.push(argument.clone());
         self.names.push(local(&format!("argument{}", self.names.len())));
         self.names[self.names.len() - 1].clone()

@@ -140,6 +140,15 @@ pub fn lend(scope: &Scope, is_lent: bool, sig: &mut Signature, body: &Group) -> 
     // An async block that only reads `self` would hold a `&Self`, which may not be `Send`.
     let unique = match hold {
         Hold::Unique if scope.is_async => code!(let _ = &mut *#name;),
+        // A closure that took only some fields would drop them apart from the rest.
+        Hold::Owned if !scope.is_returned && mention(body, "self").is_some() => code!(let _ = &#name;),
+        Hold::Shared if mutability.is_some() => {
+            if let Some(FnArg::Receiver(receiver)) = sig.inputs.first_mut() {
+                receiver.mutability = None;
+            }
+            let stand_in = stand_in();
+            return (code!(let mut #stand_in = #name;), renamed(body));
+        }
         _ => TokenStream::new(),
     };
     if !is_lent {

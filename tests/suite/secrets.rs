@@ -1,0 +1,79 @@
+//! Ways round `secret`: through a key, a getter, a condition, and the text of a call.
+
+use std::collections::HashMap;
+
+use frame_assert::{Model, assert_frame, ensures, frame, requires};
+
+use crate::support::report;
+
+#[derive(Default, Model)]
+struct Safe {
+    #[model(secret)]
+    pin: u32,
+    #[model(secret)]
+    vault: HashMap<String, u32>,
+    seen: HashMap<u32, u32>,
+    hits: HashMap<(String, u8), u32>,
+    calls: u32,
+}
+
+impl Safe {
+    fn code(&self) -> u32 {
+        self.pin
+    }
+
+    #[frame(seen[self.pin, self.code()])]
+    fn as_a_key(&mut self) {
+        self.calls += 1;
+    }
+
+    #[frame(vault[name], hits[(name, day)])]
+    fn in_a_tuple(&mut self, name: String, day: u8) {
+        self.calls += u32::from(day) + u32::from(name.is_empty());
+    }
+
+    #[ensures(self.code() == 0)]
+    fn through_a_getter(&mut self) {}
+
+    #[requires(name.len() > 20)]
+    #[frame(vault[name])]
+    fn in_a_condition(&mut self, name: &str) {}
+
+    #[requires(self.seen.len() > 1)]
+    fn about_another_part(&self) {}
+}
+
+#[requires(safe.code() == 0)]
+fn of_a_parameter(safe: &Safe) {}
+
+#[requires(name.is_empty())]
+#[frame(safe.vault[name])]
+fn keyed_on_a_parameter(safe: &mut Safe, name: &str) {
+    safe.vault.remove(name);
+}
+
+fn safe() -> Safe {
+    Safe { pin: 4711, ..Safe::default() }
+}
+
+#[test]
+fn no_report_shows_a_secret_or_a_key_on_one() {
+    let mut own = safe();
+    for text in [
+        report(|| safe().as_a_key()),
+        report(|| safe().in_a_tuple("hunter2".into(), 1)),
+        report(|| safe().through_a_getter()),
+        report(|| safe().in_a_condition("hunter2")),
+        report(|| of_a_parameter(&safe())),
+        report(|| keyed_on_a_parameter(&mut safe(), "hunter2")),
+        report(|| assert_frame!(own, vault["hunter2"] => own.calls += u32::from("hunter2".is_ascii()))),
+    ] {
+        assert!(!text.contains("4711") && !text.contains("hunter"), "{text}");
+    }
+}
+
+#[test]
+fn what_is_beside_a_secret_is_still_shown() {
+    assert!(report(|| safe().in_a_tuple("hunter2".into(), 1)).contains("(day = 1)"));
+    assert!(report(|| safe().about_another_part()).ends_with("left:  0\n  right: 1"));
+}
