@@ -145,6 +145,7 @@ struct Various {
     sorted: BTreeMap<i8, Padded>,
     boxed: Option<Box<(u8, String)>>,
     shared: Vec<Rc<RefCell<Vec<u8>>>>,
+    twice: Vec<Rc<(Cell<u8>, String)>>,
     stage: Stage,
     last: u8,
 }
@@ -162,6 +163,7 @@ fn various() -> Various {
         sorted: (-9..9).map(|key| (key, Padded::default())).collect(),
         boxed: Some(Box::default()),
         shared: vec![Rc::new(vec![0].into()), Rc::new(vec![0].into())],
+        twice: vec![Rc::default(); 3],
         stage: Stage::Busy { ticks: 0, name: "a".into() },
         last: 7,
     }
@@ -194,6 +196,12 @@ in_step! { it;
     a_place_in_sparse_rows: [sparse[(1, 1)], sparse[2]] => it.sparse[3..].fill(None);
     positions_and_ranges: [numbers[7, 9..12, 290..]] => for at in [7, 9, 11, 299] { it.numbers[at] = 0 };
     many_positions: [numbers[2, 4, 6, 8, 10, 12, 14, 16, 18, 20]] => for at in [2, 12, 20] { it.numbers[at] = 0 };
+    several_rows: [grid[0], grid[(2, 1)]] => (it.grid[1], it.grid[7]) = (0, 0);
+    a_field_of_a_dense_item_and_a_pop: [padded[1].id, padded[3]] => (it.padded[1].id = 1, it.padded.pop());
+    many_pops: [numbers[290, 291, 292, 293, 294, 295, 296, 297, 298, 299]] => it.numbers.truncate(290);
+    many_keys: [sorted[-8, -6, -4, -2, 0, 2, 4, 6, 7, 8]] => it.sorted.retain(|key, _| key % 2 != 0);
+    beside_an_object_that_is_reached_twice: [last] => it.last = 0;
+    in_an_object_that_is_reached_twice: [twice[*].0] => it.twice.get_mut(0).unwrap().0.set(1);
     a_push: [numbers[300]] => it.numbers.push(0);
     two_pops: [numbers[298, 299]] => it.numbers.truncate(298);
     a_truncation: [numbers[9..]] => it.numbers.truncate(9);
@@ -257,4 +265,25 @@ fn a_part_that_is_proved_or_allowed_takes_no_memory() {
         assert_frame!(large.items, * => bytes()),
     ];
     assert!(during.iter().all(|during| during - before < 1 << 16), "{during:?}");
+}
+
+#[test]
+fn no_large_buffer_is_kept() {
+    let objects: Vec<_> = (0..200_000).map(|_| Rc::new(())).collect();
+    let (twins, items, keys) = (objects.clone(), [0_u8], (0..200_000).collect::<Vec<_>>());
+    let before = bytes();
+    assert_frame!(twins => ());
+    assert!(bytes() - before < 4 << 20);
+    assert_frame!(items, [in keys] => ());
+    assert!(bytes() - before < 4 << 20);
+
+    let before = bytes();
+    nest(300);
+    assert!(bytes().saturating_sub(before) < 100_000, "{}", bytes() - before);
+}
+
+fn nest(depth: usize) {
+    if depth > 0 {
+        assert_frame!(depth => nest(depth - 1));
+    }
 }

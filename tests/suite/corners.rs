@@ -203,3 +203,134 @@ fn temporaries_at_one_address_are_not_taken_for_one() {
     assert_eq!(paths(|| assert_frame!(cells => cells[1].set(Piece(Label(3))))), ["[1].label.0"]);
     assert_eq!(paths(|| assert_frame!(boxes => boxes.0[1] = 3)), ["pinned[1]"]);
 }
+
+#[test]
+fn values_of_the_same_bytes_are_equal_only_if_their_models_are() {
+    #[derive(Model)]
+    struct Left(u8);
+    #[derive(Model)]
+    struct Right(u8);
+    let all = [
+        Snapshot::of(&1_u8),
+        Snapshot::of(&1_i8),
+        Snapshot::of(&true),
+        Snapshot::of(&Some(true)),
+        Snapshot::of(&Left(1)),
+        Snapshot::of(&Right(1)),
+        Snapshot::of(&[1_u8]),
+        Snapshot::of(&[1_i8]),
+        Snapshot::of(&[1_u8, 1]),
+        Snapshot::of(&vec![true]),
+        Snapshot::of(&Some(1_u8)),
+        Snapshot::of(&Some(1_i8)),
+        Snapshot::of(&BTreeSet::from([1_u8])),
+        Snapshot::of(&BTreeSet::from([1_i8])),
+        Snapshot::of(&BTreeMap::from([(1_u8, 1_u8)])),
+        Snapshot::of(&BTreeMap::from([(1_u8, 1_i8)])),
+        Snapshot::of(&BTreeMap::from([(1_i8, 1_u8)])),
+        Snapshot::of(&std::collections::VecDeque::from([(1_u8, 1_u8)])),
+        Snapshot::of(&Box::new("a")),
+        Snapshot::of(&Rc::new(std::path::Path::new("a"))),
+    ];
+    for (a, left) in all.iter().enumerate() {
+        for (b, right) in all.iter().enumerate() {
+            assert_eq!(left == right, a == b, "{left:?}, {right:?}");
+        }
+    }
+    assert_ne!(Snapshot::of(&vec![1_u8]), Snapshot::of(&[1_u8, 1]));
+    assert_eq!(Snapshot::of(&vec![1_u8]), Snapshot::of(&[1_u8]));
+}
+
+#[test]
+fn snapshots_of_rings_compare_with_those_of_chains() {
+    #[derive(Default, Model)]
+    struct Node(RefCell<Option<Rc<Node>>>);
+    let [ring, other, chain] = [(); 3].map(|()| Rc::<Node>::default());
+    ring.0.replace(Some(Rc::clone(&ring)));
+    other.0.replace(Some(Rc::new(Node(Some(Rc::clone(&other)).into()))));
+    assert_eq!(Snapshot::of(&ring), Snapshot::of(&other));
+    assert_ne!(Snapshot::of(&chain), Snapshot::of(&ring));
+    drop((ring.0.take(), other.0.take()));
+}
+
+#[test]
+fn compound_keys_are_listed_in_their_order() {
+    fn listed<K: Model + Ord + std::hash::Hash + std::fmt::Debug>(mut keys: Vec<K>) {
+        keys.sort();
+        let expected: Vec<_> = keys.iter().map(|key| format!("[{key:?}]")).collect();
+        let mut set: std::collections::HashSet<_> = keys.into_iter().collect();
+        assert_eq!(paths(|| assert_frame!(set => set.clear())), expected);
+    }
+    #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Model)]
+    enum Key {
+        Zero,
+        One(i16),
+        Another(String),
+    }
+    let numbers = || [300, -2, 7, 0, -300, 256].into_iter();
+    listed(
+        numbers().flat_map(|a| numbers().map(move |b| vec![a, b])).chain([vec![], vec![7]]).collect::<Vec<Vec<i16>>>(),
+    );
+    listed(numbers().flat_map(|a| ["b", "a", "ab"].map(|b| (b, a))).collect::<Vec<(_, i16)>>());
+    listed(numbers().map(Some).chain([None]).collect::<Vec<Option<i16>>>());
+    listed(numbers().map(Key::One).chain([Key::Zero, Key::Another("a".into())]).collect());
+}
+
+#[test]
+fn the_values_of_keys_are_spelt_out() {
+    let (mut items, mut map) = (vec![0_u8; 3], BTreeMap::from([((1_u8, -1_i8), 0_u8)]));
+    let (low, high, minus) = (1_usize, 3_usize, -1_i8);
+    let text = report(|| assert_frame!(items, [low..high, high.., high..low, minus, in [low, high]] => items.fill(1)));
+    assert!(
+        text.contains("(low..high = 1..=2, high.. = 3.., high..low = none, minus = none, [low, high] = [1, 3])"),
+        "{text}"
+    );
+    let text = report(|| assert_frame!(map, [(low.., ..minus), (..high, high..)] => map.clear()));
+    assert!(text.contains("(low.. = 1.., ..minus = ..=-2, ..high = 0..=2, high.. = 3..)"), "{text}");
+}
+
+#[test]
+fn the_values_of_a_repeated_key_are_one_key_for_a_question_mark() {
+    #[derive(Model)]
+    struct Pairs(#[model(as = AsMap)] Vec<(u8, u8)>);
+    let pairs = || Pairs(vec![(1, 1), (2, 1), (2, 2), (3, 1), (2, 3)]);
+    let [mut a, mut b] = [pairs(), pairs()];
+    assert_frame!(a, [?, ?] => a.0.retain(|pair| pair.0 == 1));
+    assert_ne!(paths(|| assert_frame!(b, [?, ?] => b.0.clear())), NONE);
+}
+
+#[test]
+fn entries_whose_keys_look_alike_are_matched_so_that_least_changes() {
+    #[derive(Model)]
+    #[model(unbounded(K))]
+    struct Rows<K>(BTreeMap<K, (u8, u8)>);
+    let mut rows = Rows(BTreeMap::from([([0], (1, 0)), ([1], (2, 0)), ([2], (3, 0))]));
+    assert_frame!(rows, [*].1 => rows.0 = [([0], (3, 7)), ([1], (1, 8)), ([2], (2, 9))].into());
+    assert_eq!(
+        paths(|| assert_frame!(rows, [*].1 => rows.0 = [([0], (2, 0)), ([1], (4, 0)), ([2], (3, 0))].into())).len(),
+        1
+    );
+    let mut one = Rows(BTreeMap::from([([5], (1, 1))]));
+    assert_eq!(changes(|| assert_frame!(one => one.0.insert([0], (2, 2)))).len(), 1);
+    assert_eq!(changes(|| assert_frame!(one => one.0.remove(&[0]))).len(), 1);
+}
+
+#[test]
+fn a_group_holds_for_a_member_that_has_to_be_walked() {
+    #[derive(Default, Model)]
+    struct Pair {
+        #[model(group = both)]
+        plain: u8,
+        #[model(group = both)]
+        cell: Cell<u8>,
+        other: Vec<u8>,
+    }
+    impl Pair {
+        #[frame(both)]
+        fn set(&mut self, pushes: bool) {
+            *self = Self { plain: 1, cell: 1.into(), other: vec![1; pushes.into()] };
+        }
+    }
+    Pair::default().set(false);
+    assert_eq!(paths(|| Pair::default().set(true)), ["other[0]"]);
+}

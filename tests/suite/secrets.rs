@@ -58,7 +58,7 @@ fn safe() -> Safe {
 
 #[test]
 fn no_report_shows_a_secret_or_a_key_on_one() {
-    let mut own = safe();
+    let (mut own, names) = (safe(), ["hunter2"]);
     for text in [
         report(|| safe().as_a_key()),
         report(|| safe().in_a_tuple("hunter2".into(), 1)),
@@ -66,6 +66,7 @@ fn no_report_shows_a_secret_or_a_key_on_one() {
         report(|| safe().in_a_condition("hunter2")),
         report(|| of_a_parameter(&safe())),
         report(|| keyed_on_a_parameter(&mut safe(), "hunter2")),
+        report(|| assert_frame!(own, vault[in names] => own.calls += 1)),
         report(|| assert_frame!(own, vault["hunter2"] => own.calls += u32::from("hunter2".is_ascii()))),
     ] {
         assert!(!text.contains("4711") && !text.contains("hunter"), "{text}");

@@ -262,3 +262,39 @@ fn handles_whose_getter_gives_the_lock_know_of_each_other() {
     while_watching(&first, || assert_frame!(second, count => *second.0.lock().unwrap() += 1));
     assert_eq!(paths(|| assert_frame!(first => *second.0.lock().unwrap() += 1)), ["count"]);
 }
+
+#[test]
+fn exactly_the_cells_that_both_watch_are_excused() {
+    let cells: Vec<_> = (0..12).map(|_| AtomicU64::new(0)).collect();
+    let orders: [&[usize]; 6] = [&[0], &[3, 1], &[9, 2, 3, 4], &[11, 10, 5, 0, 7], &[4, 6, 8, 5], &[7, 1, 7, 2, 9, 8]];
+    for (ours, theirs) in orders.into_iter().flat_map(|ours| orders.map(|theirs| (ours, theirs))) {
+        let [watched, other] = [ours, theirs].map(|order| order.iter().map(|&at| &cells[at]).collect::<Vec<_>>());
+        let bump = || watched.iter().map(|cell| cell.fetch_add(1, Ordering::SeqCst)).sum::<u64>();
+        let mut found = Vec::new();
+        while_watching(&other, || found = paths(|| assert_frame!(watched => bump())));
+        let is_due = |&nth: &usize| !theirs.contains(&ours[nth]) && !ours[..nth].contains(&ours[nth]);
+        assert_eq!(found, (0..ours.len()).filter(is_due).map(|nth| format!("[{nth}]")).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn nested_calls_do_not_excuse_each_other() {
+    let cell = AtomicU64::new(0);
+    let bump = || cell.fetch_add(1, Ordering::SeqCst);
+    assert_eq!(paths(|| assert_frame!(cell, * => assert_frame!(cell, * => assert_frame!(cell => bump())))).len(), 1);
+    assert_eq!(paths(|| assert_frame!(cell => assert_frame!(cell, * => assert_frame!(cell, * => bump())))).len(), 1);
+}
+
+#[test]
+fn a_call_that_may_change_anything_is_still_known_to_others() {
+    #[derive(Default, Model)]
+    struct Counter(AtomicU64);
+    impl Counter {
+        #[frame(*)]
+        fn bump(&self) {
+            self.0.fetch_add(1, Ordering::SeqCst);
+        }
+    }
+    let counter = Counter::default();
+    while_watching(&counter, || counter.bump());
+}
