@@ -62,6 +62,7 @@ fn case(values: &[u8], edits: &[u8], frame: &[u8]) -> Result<(bool, bool), TestC
         }
         check.finish();
     });
+    let is_cut = verdict.as_ref().is_err_and(|violation| violation.change_count() > violation.changes().len());
     let mut found: Vec<_> =
         verdict.err().iter().flat_map(Violation::changes).map(|change| change.path().to_owned()).collect();
     for paths in [&mut found, &mut expected] {
@@ -72,7 +73,7 @@ fn case(values: &[u8], edits: &[u8], frame: &[u8]) -> Result<(bool, bool), TestC
     prop_assert_eq!(found.is_empty(), expected.is_empty(), "{}", context);
     // A change that several paths lead to is reported at only one of them.
     prop_assert!(
-        if has_aliases { found.iter().all(|path| expected.contains(path)) } else { found == expected },
+        if has_aliases || is_cut { found.iter().all(|path| expected.contains(path)) } else { found == expected },
         "{}",
         context
     );
