@@ -151,7 +151,13 @@ impl Literal {
 impl Walk {
     #[inline(always)]
     fn pick(&mut self, pick: Pick) {
-        self.mask.selectors.push(Selector { pick, continues: false });
+        self.mask.selectors.push(Selector { pick, continues: false, fingerprint: 0 });
+    }
+
+    /// Unoptimised, it spares the commonest pick the copies that `pick` would make.
+    #[inline(always)]
+    fn pick_positions(&mut self, (first, last): (usize, usize)) {
+        self.mask.selectors.push(Selector { pick: Pick::Positions(first, last), continues: false, fingerprint: 0 });
     }
 
     #[inline]
@@ -183,11 +189,6 @@ macro_rules! accepts {
     )*};
 }
 
-#[inline(always)]
-fn positions((first, last): (usize, usize)) -> Pick {
-    Pick::Positions(first, last)
-}
-
 accepts! {
     [S, K: Model<Shape = S> + ?Sized] S, Key<'_, K>, ByModel: |key, walk| walk.pick_equal(K::SCHEMA, |walk| key.0.walk(walk, Scope::CLOSED));
     [S] S, Every, AsWritten: |_, walk| walk.pick(Pick::Every);
@@ -198,9 +199,9 @@ accepts! {
         walk.pick(Pick::Every);
     };
 
-    [I: Index + ?Sized] Position, Key<'_, I>, AsWritten: |key, walk| walk.pick(positions(key.0.positions()));
-    [] Position, Literal, AsWritten: |literal, walk| walk.pick(positions(literal.0.positions()));
-    [] Position, Span, AsWritten: |span, walk| walk.pick(positions(span.positions()));
+    [I: Index + ?Sized] Position, Key<'_, I>, AsWritten: |key, walk| walk.pick_positions(key.0.positions());
+    [] Position, Literal, AsWritten: |literal, walk| walk.pick_positions(literal.0.positions());
+    [] Position, Span, AsWritten: |span, walk| walk.pick_positions(span.positions());
     [I: Integer + Model] Scalar<I>, Literal, AsWritten: |literal, walk| walk.pick(literal.span().pick(Some(I::SCHEMA)));
     [I: Integer + Model] Scalar<I>, Span, AsWritten: |span, walk| walk.pick(span.pick(Some(I::SCHEMA)));
 

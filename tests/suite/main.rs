@@ -13,6 +13,7 @@
 )]
 
 mod adapters;
+mod blocks;
 mod borrows;
 mod conditions;
 mod corners;

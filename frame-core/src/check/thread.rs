@@ -2,12 +2,15 @@
 //! and the runs that it has finished with, so that a warm check allocates nothing.
 //!
 //! It is all in one place and behind bare pointers, because unoptimised each look at a
-//! thread-local, a `Cell` or an `Option<Box>` is several calls.
+//! thread-local, a `Cell` or an `Option<Box>` is several calls. A pointer becomes a reference by
+//! `transmute`, which has none of the checks of a debug build.
+
+#![expect(clippy::transmute_ptr_to_ref)]
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::any::TypeId;
-use core::mem::ManuallyDrop;
+use core::mem::{ManuallyDrop, transmute};
 use core::ptr::null_mut;
 
 use super::run::Run;
@@ -44,7 +47,7 @@ impl Thread {
     fn state<'a>(self) -> &'a mut State {
         // SAFETY: a `Thread` is not `Send`, its state lasts as long as the thread runs, and this
         // module lets go of each such reference before it makes another or runs any other code.
-        unsafe { &mut *self.0 }
+        unsafe { transmute::<*mut State, &mut State>(self.0) }
     }
 
     /// Has the state emptied when the thread ends. Is false if that time has come.
@@ -105,7 +108,7 @@ impl Thread {
         let mut state = self.state();
         let run = state.idle as *mut Run;
         // SAFETY: the list owns its runs, and hands this one over.
-        state.idle = unsafe { (*run).idle };
+        state.idle = unsafe { transmute::<*mut Run, &Run>(run).idle };
         run
     }
 
@@ -171,7 +174,7 @@ impl Lease {
     #[inline(always)]
     pub fn run(&mut self) -> Option<&mut Run> {
         // SAFETY: the lease owns the run, and a null pointer is how `None` is laid out.
-        unsafe { core::mem::transmute::<*mut Run, Option<&mut Run>>(self.0) }
+        unsafe { transmute::<*mut Run, Option<&mut Run>>(self.0) }
     }
 
     #[inline(always)]
@@ -199,8 +202,9 @@ impl Lease {
 unsafe fn give_back(run: *mut Run) {
     // SAFETY: it is ours.
     unsafe {
-        let bytes = (*run).reset();
-        if !Thread::current().keep(&mut *run, bytes) {
+        let idle = transmute::<*mut Run, &mut Run>(run);
+        let bytes = idle.reset();
+        if !Thread::current().keep(idle, bytes) {
             drop(Box::from_raw(run));
         }
     }

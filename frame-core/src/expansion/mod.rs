@@ -31,7 +31,7 @@ pub use crate::check::thread::Suspension;
 pub use crate::host::panic_message;
 pub use crate::key::{AnyOne, Every, Integer, Key, Literal, Span, Star, Tuple};
 pub use crate::mask::Scope;
-pub use crate::model::{Adapter, COMPUTED_PART, Model, OPAQUE_PART, Own, Via, compute};
+pub use crate::model::{Adapter, COMPUTED_PART, Model, OPAQUE_PART, Own, Via, compute, within};
 pub use crate::models::slices::Rows;
 pub use crate::report::condition::{Condition, Role, Shown};
 pub use crate::report::cut::shortened;

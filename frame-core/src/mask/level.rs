@@ -54,7 +54,7 @@ impl Mask {
             }
             (selector, end, steps) = (slot.start, slot.end, rest);
         }
-        let &Selector { pick: Pick::Positions(first, last), continues } = &self.selectors.items[selector] else {
+        let &Selector { pick: Pick::Positions(first, last), continues, .. } = &self.selectors.items[selector] else {
             return None;
         };
         if (first != last) || ((end != usize::MAX) && (end - selector != 1 + continues as usize)) {
@@ -64,12 +64,7 @@ impl Mask {
             return Some((first, None));
         }
         let (mark, slots) = (self.cursors.len, cursor.slots);
-        self.cursors.push(Cursor {
-            steps,
-            slots,
-            selector: if continues { selector + 1 } else { NO_SELECTOR },
-            fingerprint: 0,
-        });
+        self.cursors.push(Cursor { steps, slots, selector: if continues { selector + 1 } else { NO_SELECTOR } });
         Some((first, Some(self.since(mark))))
     }
 
@@ -125,15 +120,27 @@ impl Mask {
     fn sort(&mut self, start: usize, keys: &impl Keys) -> usize {
         let mut sorted = start;
         for index in start..self.cursors.len {
-            if let Some(fingerprint) = self.fingerprint(self.cursors.items[index].selector, keys) {
-                self.cursors.items[index].fingerprint = fingerprint;
+            let selector = self.cursors.items[index].selector;
+            if let Some(fingerprint) = self.fingerprint(selector, keys) {
+                self.selectors.items[selector].fingerprint = fingerprint;
             } else {
                 self.cursors.items.swap(sorted, index);
                 sorted += 1;
             }
         }
-        self.cursors.items[sorted..self.cursors.len].sort_unstable_by_key(|cursor| cursor.fingerprint);
+        self.cursors.items[sorted..self.cursors.len]
+            .sort_unstable_by_key(|cursor| self.selectors.items[cursor.selector].fingerprint);
         sorted
+    }
+
+    fn fingerprint_at(&self, cursor: usize) -> u64 {
+        self.selectors.items[self.cursors.items[cursor].selector].fingerprint
+    }
+
+    /// The first sorted cursor of a level whose fingerprint is at least `least`, or the level's end.
+    fn seek(&self, level: Level, least: u64) -> usize {
+        let sorted = &self.cursors.items[level.sorted..level.end];
+        level.sorted + sorted.partition_point(|cursor| self.selectors.items[cursor.selector].fingerprint < least)
     }
 
     fn fingerprint(&self, selector: usize, keys: &impl Keys) -> Option<u64> {
@@ -189,8 +196,8 @@ impl Mask {
                 Key::Position(position) => position as u64,
                 Key::Value(value) => Hasher::default().hash(&keys.reader(), value),
             };
-            index += self.cursors.items[index..level.end].partition_point(|cursor| cursor.fingerprint < fingerprint);
-            while index < level.end && self.cursors.items[index].fingerprint == fingerprint {
+            index = self.seek(level, fingerprint);
+            while index < level.end && self.fingerprint_at(index) == fingerprint {
                 if self.follow(index, key, false, mark, keys) {
                     return None;
                 }
@@ -271,9 +278,8 @@ impl Mask {
             }
         }
         if index < level.end {
-            let sorted = &self.cursors.items[index..level.end];
-            let later = sorted.get(sorted.partition_point(|cursor| cursor.fingerprint < from as u64));
-            match later.and_then(|cursor| usize::try_from(cursor.fingerprint).ok()) {
+            let later = Some(self.seek(level, from as u64)).filter(|&later| later < level.end);
+            match later.and_then(|later| usize::try_from(self.fingerprint_at(later)).ok()) {
                 Some(position) if position < next => return (position, 0),
                 _ => {}
             }

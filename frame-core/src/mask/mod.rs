@@ -35,6 +35,8 @@ pub(crate) struct Selector {
     pub pick: Pick,
     /// Whether the key goes on to a deeper level, as `(x, y)` does on nested sequences.
     pub continues: bool,
+    /// What it is sorted by, in a level of many keys.
+    pub fingerprint: u64,
 }
 
 /// The selectors that one key of the frame came to: those of many keys, after `in`.
@@ -46,7 +48,7 @@ pub(crate) struct Slot {
     pub public: bool,
 }
 
-/// A place in a path.
+/// A place in a path. It is four words, the most that a debug build copies without a call.
 #[derive(Clone, Copy)]
 struct Cursor {
     steps: &'static [Step],
@@ -54,7 +56,6 @@ struct Cursor {
     slots: usize,
     /// The selector that comes before `steps`, if any.
     selector: usize,
-    fingerprint: u64,
 }
 
 const NO_SELECTOR: usize = usize::MAX;
@@ -141,7 +142,7 @@ impl Mask {
             if let [] = path.steps {
                 return false;
             }
-            self.cursors.push(Cursor { steps: path.steps, slots, selector: NO_SELECTOR, fingerprint: 0 });
+            self.cursors.push(Cursor { steps: path.steps, slots, selector: NO_SELECTOR });
         }
         true
     }
@@ -149,7 +150,7 @@ impl Mask {
     /// The scope in which every part may change.
     pub fn every_part(&mut self) -> Scope {
         let mark = self.cursors.len;
-        self.cursors.push(Cursor { steps: &[Step::EveryPart], slots: 0, selector: NO_SELECTOR, fingerprint: 0 });
+        self.cursors.push(Cursor { steps: &[Step::EveryPart], slots: 0, selector: NO_SELECTOR });
         self.since(mark)
     }
 

@@ -124,5 +124,5 @@ pub(crate) fn walk_items<E: Element>(
     for element in elements {
         step!(walk, progress, |scope| element.key(walk), element.value(walk, scope));
     }
-    walk.close(progress);
+    walk.close(&mut progress);
 }

@@ -99,6 +99,13 @@ pub trait Model {
     }
 }
 
+/// Keeps the optimiser from merging a `walk_within` into its `walk`, which would then be too large to inline.
+#[cfg_attr(debug_assertions, inline(always))]
+#[cfg_attr(not(debug_assertions), inline(never))]
+pub fn within<T: Model + ?Sized>(value: &T, walk: &mut Walk, scope: Scope) {
+    value.walk_within(walk, scope);
+}
+
 /// A way to model a `T` other than its own.
 #[diagnostic::on_unimplemented(
     message = "`{T}` cannot be modelled as `{Self}`",

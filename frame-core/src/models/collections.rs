@@ -48,7 +48,7 @@ macro_rules! collection {
                 for $element in collection {
                     step!($walk, progress, |$scope| $walk_key, $walk_value);
                 }
-                $walk.close(progress);
+                $walk.close(&mut progress);
             }
         }
     };

@@ -72,7 +72,7 @@ impl<A: Adapter<T>, T> Slice<A, T> {
             step!(walk, progress, |scope| (), A::WALK(item, walk, scope));
             items = rest;
         }
-        walk.close(progress);
+        walk.close(&mut progress);
     }
 
     const WIDTH: usize = width_of::<T, Self>();

@@ -19,27 +19,32 @@ impl Tape {
     /// A count of the items, and the items.
     #[inline]
     pub fn counted<T, P: Proof<T>>(&mut self, items: &[T]) {
-        let len = if const { size_of::<T>() == 1 } { items.len() } else { items.len() * const { size_of::<T>() } };
-        if const { width_of::<T, P>() != size_of::<T>() || size_of::<T>() == 0 }
-            || !matches!(items.len(), 1..SHORT)
-            || len >= self.limit - self.at
-        {
-            return self.counted_slowly::<T, P>(items);
-        }
-        // SAFETY: the proof says that the items are initialised. They and their count lie before the
-        // limit, where the tape is initialised if we are comparing.
-        #[expect(clippy::cast_possible_truncation)]
-        unsafe {
-            if !self.comparing {
-                at!(mut self.at, u8) = items.len() as u8;
-                memcpy(plus!(self.at, 1) as *mut c_void, &raw const *items as *const c_void, len);
-            } else if at!(self.at, u8) != items.len() as u8
-                || memcmp(plus!(self.at, 1) as *const c_void, &raw const *items as *const c_void, len) != 0
-            {
-                self.differs = true;
+        if const { width_of::<T, P>() == size_of::<T>() && size_of::<T>() > 0 } {
+            if let 1..SHORT = items.len() {
+                let len =
+                    if const { size_of::<T>() == 1 } { items.len() } else { items.len() * const { size_of::<T>() } };
+                // SAFETY: the first step stays within the slack. The proof says that the items are
+                // initialised. They and their count lie before the limit, where the tape is
+                // initialised if we are comparing.
+                #[expect(clippy::cast_possible_truncation)]
+                unsafe {
+                    let (at, next) = (self.at, plus!(self.at, 1) + len);
+                    if next <= self.limit {
+                        self.at = next;
+                        if !self.comparing {
+                            at!(mut at, u8) = items.len() as u8;
+                            bytes!(copy, plus!(at, 1), &raw const *items as *const u8 as usize, len);
+                        } else if at!(at, u8) != items.len() as u8
+                            || bytes!(differ, plus!(at, 1), &raw const *items as *const u8 as usize, len)
+                        {
+                            self.differs = true;
+                        }
+                        return;
+                    }
+                }
             }
-            self.at = plus!(self.at, 1) + len;
         }
+        self.counted_slowly::<T, P>(items);
     }
 
     #[inline(never)]
@@ -63,9 +68,9 @@ impl Tape {
         unsafe {
             if len == 0 {
             } else if self.comparing {
-                self.differs |= memcmp(at as *const c_void, from as *const c_void, len) != 0;
+                self.differs |= bytes!(differ, at, from, len);
             } else {
-                memcpy(at as *mut c_void, from as *const c_void, len);
+                bytes!(copy, at, from, len);
             }
         }
     }
@@ -124,42 +129,55 @@ impl Tape {
         }
         let (mut to, end) = (self.at, self.at + total);
         self.at = end;
-        let mut unequal = 0;
         macro_rules! compare {
             ($ty:ty, $to:expr, $from:expr) => {
-                unequal |= (at!($to, $ty) ^ at!($from, $ty)) as u64
+                if at!($to, $ty) != at!($from, $ty) {
+                    return self.differs = true;
+                }
             };
         }
-        macro_rules! copy {
+        macro_rules! record {
             ($ty:ty, $to:expr, $from:expr) => {
                 at!(mut $to, $ty) = at!($from, $ty)
             };
         }
         // Each item goes in units of `$ty`, of which the last may overlap the one before.
+        macro_rules! items {
+            ($ty:ty, $step:ident, $count:literal: $($nth:literal)*) => {
+                $(items!(@ $ty, $step, $nth * width_of::<T, P>(), $nth * size_of::<T>());)*
+                to = plus!(to, $count * width_of::<T, P>());
+                from = plus!(from, $count * size_of::<T>());
+            };
+            (@ $ty:ty, $step:ident, $to:expr, $from:expr) => {
+                $step!($ty, plus!(to, $to), plus!(from, $from));
+                if const { width_of::<T, P>() > 2 * size_of::<$ty>() } {
+                    let mut offset = const { size_of::<$ty>() };
+                    while offset < const { last_unit::<T, P, $ty>() } {
+                        $step!($ty, plus!(to, $to).wrapping_add(offset), plus!(from, $from).wrapping_add(offset));
+                        offset = offset.wrapping_add(const { size_of::<$ty>() });
+                    }
+                }
+                if const { last_unit::<T, P, $ty>() > 0 } {
+                    $step!($ty, plus!(to, $to + last_unit::<T, P, $ty>()), plus!(from, $from + last_unit::<T, P, $ty>()));
+                }
+            };
+        }
+        // Four at a time, because unoptimised each turn of a loop waits for the stores of the last.
+        let fours = end - len % 4 * const { width_of::<T, P>() };
         macro_rules! units {
             ($ty:ty, $step:ident) => {
+                while to < fours {
+                    items!($ty, $step, 4: 0 1 2 3);
+                }
                 while to < end {
-                    $step!($ty, to, from);
-                    if const { width_of::<T, P>() > 2 * size_of::<$ty>() } {
-                        let mut offset = const { size_of::<$ty>() };
-                        while offset < const { last_unit::<T, P, $ty>() } {
-                            $step!($ty, to.wrapping_add(offset), from.wrapping_add(offset));
-                            offset = offset.wrapping_add(const { size_of::<$ty>() });
-                        }
-                    }
-                    if const { last_unit::<T, P, $ty>() > 0 } {
-                        $step!($ty, plus!(to, last_unit::<T, P, $ty>()), plus!(from, last_unit::<T, P, $ty>()));
-                    }
-                    to = plus!(to, width_of::<T, P>());
-                    from = plus!(from, size_of::<T>());
+                    items!($ty, $step, 1: 0);
                 }
             };
             ($ty:ty) => {
                 if self.comparing {
                     units!($ty, compare);
-                    self.differs |= unequal != 0;
                 } else {
-                    units!($ty, copy);
+                    units!($ty, record);
                 }
             };
         }

@@ -168,13 +168,13 @@ impl Walk {
     }
 
     #[inline]
-    pub(crate) fn close(&mut self, mut progress: Progress) {
+    pub(crate) fn close(&mut self, progress: &mut Progress) {
         if !self.tape.is_comparing() {
             self.tape.patch(progress.start, progress.done);
             self.tape.end_span(progress.end);
         } else if let Some(level) = progress.level {
-            while !self.tape.differs && Self::has_counterpart(&progress) {
-                self.drop_recorded(&mut progress, level);
+            while !self.tape.differs && Self::has_counterpart(progress) {
+                self.drop_recorded(progress, level);
             }
         } else if progress.done != progress.recorded {
             self.tape.differs = true;

@@ -18,8 +18,8 @@ pub struct Parts {
     record: &'static Record,
     outer: Scope,
     omitted: u64,
-    /// Where the record starts and ends, if it was recorded as its own bytes.
-    packed: Option<(usize, usize)>,
+    /// Where the record starts, if it was recorded as its own bytes.
+    packed: Option<usize>,
 }
 
 impl Walk {
@@ -42,23 +42,22 @@ impl Walk {
     /// Starts on a struct or a tuple.
     #[inline(always)]
     pub fn parts(&mut self, record: &'static Record, scope: Scope) -> Parts {
-        let mut parts = Parts { scope: Scope::CLOSED, record, outer: scope, omitted: 0, packed: None };
+        let closed = Scope::CLOSED;
         if scope.0 >= Scope::ROOT {
-            parts.outer.0 -= Scope::ROOT;
-            parts.omitted = self.omitted;
-        } else if let Some(width) = record.packed {
+            Parts { scope: closed, record, outer: Scope(scope.0 ^ Scope::ROOT), omitted: self.omitted, packed: None }
+        } else if let Some(_) = record.packed {
             // The parts are sought at their offsets, and the cursor is left at the end.
-            let start = self.tape.position();
-            parts.packed = Some((start, start + width));
+            Parts { scope: closed, record, outer: scope, omitted: 0, packed: Some(self.tape.position()) }
+        } else {
+            Parts { scope: closed, record, outer: scope, omitted: 0, packed: None }
         }
-        parts
     }
 
     /// Ends a record that [`packed`](Self::packed) turned down.
     #[inline(always)]
     pub fn unpacked(&mut self, parts: &Parts) {
-        if let Some((_, end)) = parts.packed {
-            self.tape.compare_from(end);
+        if let (Some(start), Some(width)) = (parts.packed, parts.record.packed) {
+            self.tape.compare_from(start + width);
         }
     }
 
@@ -107,7 +106,7 @@ impl Walk {
             return false;
         }
         let part = &parts.record.parts[index];
-        if let Some((start, _)) = parts.packed {
+        if let Some(start) = parts.packed {
             self.tape.compare_from(start + part.offset);
         }
         parts.scope = Scope::CLOSED;

@@ -77,7 +77,7 @@ impl Subject {
             || code!(if const { Self::DENSE.is_some() } { if let __frame::Some(dense) = Self::DENSE { #dense } }),
         );
         let walk = if has_short_way {
-            code!(if scope.is_closed() { #closed } else { self.walk_within(walk, scope) })
+            code!(if scope.is_closed() { #closed } else { __frame::within(self, walk, scope) })
         } else {
             code!(self.walk_within(walk, scope))
         };
