@@ -2,6 +2,7 @@
 
 mod conditions;
 mod interfaces;
+mod specs;
 mod states;
 mod timing;
 mod variants;
@@ -20,4 +21,5 @@ fn main() {
     variants::table();
     conditions::table();
     interfaces::table();
+    specs::table();
 }
