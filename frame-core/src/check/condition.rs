@@ -21,6 +21,14 @@ impl Checking {
         if suspension.was_suspended { None } else { Some(Self(suspension)) }
     }
 
+    /// The same for a condition that is known to be false, so that the optimiser moves its report aside.
+    #[cold]
+    #[inline(never)]
+    #[must_use]
+    pub fn start_report() -> Option<Self> {
+        Self::start()
+    }
+
     /// Reports that `part` of a condition is false.
     #[cold]
     #[track_caller]
