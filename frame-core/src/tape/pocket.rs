@@ -1,7 +1,6 @@
 //! A tape of a few bytes, on the stack. For a state of a few numbers and short strings, getting a
 //! real tape ready would cost many times what the comparison does.
 
-use core::ffi::c_void;
 use core::mem::{MaybeUninit, transmute};
 
 use super::dense::{Bytes, Proof, width_of};
@@ -40,22 +39,22 @@ impl Pocket {
 
     /// # Safety
     ///
-    /// `from` must be the address of `len` initialised bytes.
+    /// `from` must point to `len` initialised bytes.
     #[inline]
-    unsafe fn raw(&mut self, from: usize, len: usize) {
+    unsafe fn raw(&mut self, from: *const u8, len: usize) {
         if len > self.limit - self.at {
             self.fails = true;
             return;
         }
-        let to = &raw mut self.bytes as usize + self.at;
+        let to = (&raw mut self.bytes as *mut u8).wrapping_add(self.at);
         self.at += len;
         // SAFETY: there are `len` bytes at `to`, initialised if we are comparing.
         unsafe {
             if len == 0 {
             } else if self.comparing {
-                self.fails |= bytes!(differ, to, from, len);
+                self.fails |= memcmp(to as _, from as _, len) != 0;
             } else {
-                bytes!(copy, to, from, len);
+                memcpy(to as _, from as _, len);
             }
         }
     }
@@ -78,7 +77,7 @@ impl Pocket {
                         }
                     }
                 } else)* if const { P::DENSE.is_some() } {
-                    self.raw(&raw const *value as *const u8 as usize, const { width_of::<T, P>() });
+                    self.raw(&raw const *value as *const u8, const { width_of::<T, P>() });
                 } else {
                     self.fails = true;
                 }
@@ -94,6 +93,6 @@ impl Pocket {
         #[expect(clippy::cast_possible_truncation, reason = "a longer one does not fit")]
         self.dense::<u8, Bytes>(&(bytes.len() as u8));
         // SAFETY: a slice of bytes is initialised.
-        unsafe { self.raw(&raw const *bytes as *const u8 as usize, bytes.len()) }
+        unsafe { self.raw(&raw const *bytes as *const u8, bytes.len()) }
     }
 }
