@@ -5,24 +5,36 @@ use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::task::{Context, Waker};
 
 use frame_assert::{Model, assert_frame, catch, frame, observer};
 
 thread_local!(static COUNTS: Cell<(usize, usize)> = const { Cell::new((0, 0)) });
 
+// A thread can have its count copied here, where it outlasts the thread.
+thread_local!(static IS_COPIED: Cell<bool> = const { Cell::new(false) });
+static LEFT_BEHIND: AtomicUsize = AtomicUsize::new(0);
+
+fn count(allocations: usize, bytes: usize) {
+    COUNTS.set((allocations, bytes));
+    if IS_COPIED.get() {
+        LEFT_BEHIND.store(bytes, Relaxed);
+    }
+}
+
 struct Counting;
 
 // SAFETY: it is the system's allocator.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        COUNTS.set((allocations() + 1, bytes().wrapping_add(layout.size())));
+        count(allocations() + 1, bytes().wrapping_add(layout.size()));
         // SAFETY: the caller's promises are passed on.
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        COUNTS.set((allocations(), bytes().wrapping_sub(layout.size())));
+        count(allocations(), bytes().wrapping_sub(layout.size()));
         // SAFETY: the same.
         unsafe { System.dealloc(pointer, layout) }
     }
@@ -114,6 +126,21 @@ fn panics_violations_and_dropped_futures_leak_nothing() {
     assert_eq!(bytes(), before);
 }
 
+#[test]
+fn a_thread_frees_its_buffers_when_it_ends() {
+    let thread = std::thread::spawn(|| {
+        IS_COPIED.set(true);
+        // A margin, because the thread also frees what its parent allocated for it.
+        count(0, 1 << 16);
+        let items = vec![0_u8; 1 << 20];
+        assert_frame!(items => ());
+        drop(items);
+        bytes()
+    });
+    assert!(thread.join().unwrap() > 1 << 20);
+    assert!(LEFT_BEHIND.load(Relaxed) < 1 << 17);
+}
+
 #[derive(Clone, Copy, Default, Model)]
 struct Padded {
     id: u64,
@@ -147,6 +174,7 @@ struct Various {
     shared: Vec<Rc<RefCell<Vec<u8>>>>,
     twice: Vec<Rc<(Cell<u8>, String)>>,
     stage: Stage,
+    path: std::path::PathBuf,
     last: u8,
 }
 
@@ -165,6 +193,7 @@ fn various() -> Various {
         shared: vec![Rc::new(vec![0].into()), Rc::new(vec![0].into())],
         twice: vec![Rc::default(); 3],
         stage: Stage::Busy { ticks: 0, name: "a".into() },
+        path: "a/b".into(),
         last: 7,
     }
 }

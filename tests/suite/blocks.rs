@@ -65,3 +65,11 @@ fn each_field_of_each_padded_item_is_compared() {
     check!(0: u64, 1: u32, 2: u8);
     check!(0: u64, 1: u64, 2: u64, 3: u16);
 }
+
+#[test]
+fn an_array_of_padded_items_is_compared_to_its_end() {
+    let mut items = [(0_u32, 0_u8); 3];
+    assert_eq!(paths(|| assert_frame!(items => items[2].1 = 1)), ["[2].1"]);
+    let mut rows = vec![items; 2];
+    assert_eq!(paths(|| assert_frame!(rows, [(0, 2)] => rows[1][2].1 = 2)), ["[1][2].1"]);
+}

@@ -334,3 +334,28 @@ fn a_group_holds_for_a_member_that_has_to_be_walked() {
     Pair::default().set(false);
     assert_eq!(paths(|| Pair::default().set(true)), ["other[0]"]);
 }
+
+#[test]
+fn a_guard_may_be_the_borrowed_result() {
+    let mut count = 0_u8;
+    let mut bump = |answer| paths(|| assert_frame!(count, * if result => (count += 1, answer).1));
+    assert_eq!((bump(true).len(), bump(false).len()), (0, 1));
+}
+
+#[test]
+fn keys_with_no_order_are_listed_in_the_same_order_every_time() {
+    let listed = || {
+        let mut map: std::collections::HashMap<_, _> = (0..8_u8).map(|key| (BTreeSet::from([key]), 0_u8)).collect();
+        paths(|| assert_frame!(map => map.clear()))
+    };
+    assert_eq!(listed(), listed());
+}
+
+#[test]
+fn a_long_text_is_cut_between_characters() {
+    for shift in 0..3 {
+        let mut text = format!("{}{}a{}", "-".repeat(shift), "€".repeat(99), "€".repeat(99));
+        let change = changes(|| assert_frame!(text => text = text.replace('a', "b"))).remove(0);
+        assert!(change.contains("€a€") && change.contains("€b€") && change.len() < 320, "{change}");
+    }
+}

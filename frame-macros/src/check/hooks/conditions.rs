@@ -319,6 +319,10 @@ impl<'a> Tester<'a> {
         if let Some(lazily) = &self.lazily {
             report = code!(if true #lazily { #report });
         }
-        if is_scalar { code!(if let __frame::Some(checking) = __frame::Checking::start_report() { #report }) } else { report }
+        if is_scalar {
+            code!(if let __frame::Some(checking) = __frame::Checking::start_report() { #report })
+        } else {
+            report
+        }
     }
 }
