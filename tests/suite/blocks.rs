@@ -73,3 +73,11 @@ fn an_array_of_padded_items_is_compared_to_its_end() {
     let mut rows = vec![items; 2];
     assert_eq!(paths(|| assert_frame!(rows, [(0, 2)] => rows[1][2].1 = 2)), ["[1][2].1"]);
 }
+
+#[test]
+fn a_change_is_found_at_any_place_in_a_long_block() {
+    let mut items = vec![0_u32; 200];
+    for at in 0..items.len() {
+        assert_eq!(paths(|| assert_frame!(items => items[at] += 1)), [format!("[{at}]")]);
+    }
+}

@@ -118,3 +118,23 @@ fn a_million_changes_make_a_short_report() {
     let mut map: HashMap<_, _> = (0..20_000).map(|key| (format!("{key:0500}"), "é".repeat(300))).collect();
     assert!(report(|| assert_frame!(map => map.clear())).len() < 8000);
 }
+
+#[test]
+fn a_getter_that_never_ends_is_too_deep() {
+    struct Endless(usize);
+    #[model]
+    impl Endless {
+        fn next(&self) -> Self {
+            Self(self.0 + 1)
+        }
+    }
+    assert!(panic_message(|| assert_frame!(Endless(0) => ())).contains("nested too deeply"));
+}
+
+#[test]
+fn long_lines_make_a_short_report() {
+    let long = |letter: &str| letter.repeat(500);
+    let mut map: HashMap<_, _> = (0..100).map(|key| (format!("{}{key}", long("k")), long("a"))).collect();
+    let text = report(|| assert_frame!(map => map.values_mut().for_each(|value| *value = long("b"))));
+    assert!(text.len() < 8000 && text.ends_with(" more"), "{} bytes", text.len());
+}

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use frame_assert::{Model, ViolationKind, assert_frame, catch, frame};
 
-use crate::support::{edit, panic_message, report};
+use crate::support::{changes, edit, panic_message, report};
 
 #[derive(Model)]
 struct Account {
@@ -124,4 +124,26 @@ fn control_characters_are_escaped() {
     struct Texts(String, #[model(as = frame_assert::adapt::ByDebug)] Raw);
     let lines = edit(Texts(String::new(), Raw("a")), |texts| *texts = Texts("\x1b[2J\n".into(), Raw("\r\x07\u{202e}")));
     assert_eq!(lines, [r#"0: "" -> "\u{1b}[2J\n""#, r"1: a -> \r\u{7}\u{202e}"]);
+}
+
+#[test]
+fn an_owner_that_is_not_a_path_is_named_whole() {
+    trait Swap {
+        fn swap(&mut self);
+    }
+    impl Swap for (String, u8) {
+        #[frame_assert::observer]
+        fn swap(&mut self) {
+            self.1 += 1;
+        }
+    }
+    assert!(report(|| (String::new(), 0).swap()).contains("in `(alloc::string::String, u8)::swap`"));
+}
+
+#[test]
+fn an_ordered_map_shows_its_values() {
+    #[derive(Model)]
+    struct Recent(#[model(as = frame_assert::adapt::AsOrderedMap)] Vec<(u8, char)>);
+    let mut recent = Recent(vec![(1, 'a')]);
+    assert_eq!(changes(|| assert_frame!(recent => recent.0.clear())), ["0[1]: 'a' -> (absent)"]);
 }
