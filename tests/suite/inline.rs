@@ -96,3 +96,22 @@ fn numbers_need_no_type() {
     assert_eq!(changes(|| assert_frame!(map, [2, key, 5..9, in [7]] => map.clear())), ["[1]: 2 -> (absent)"]);
     assert_eq!(changes(|| assert_frame!(pair, 1[key] => pair.1.clear())), ["1[0]: 2 -> (absent)"]);
 }
+
+#[test]
+fn two_patterns_each_keep_their_own_keys() {
+    let (a, b, c) = ([1_u8, 0, 0], [0_u8, 0, 2], [0_u8, 3, 2]);
+    assert_eq!(snapshot!(a, [0]), snapshot!(b, [2]));
+    assert_ne!(snapshot!(a, [0]), snapshot!(c, [2]));
+    assert_ne!(snapshot!(a, [0]), snapshot!(b, [1]));
+}
+
+#[test]
+fn sharing_and_getters_on_one_side_alone_are_read() {
+    #[derive(frame_assert::Model)]
+    struct Computed(#[model(value = self.0.first().map(ToString::to_string))] Vec<u8>);
+    let once = std::rc::Rc::new("a".to_owned());
+    let apart = Snapshot::of(&["a", "a"].map(|text| std::rc::Rc::new(text.to_owned())));
+    assert_eq!(apart, Snapshot::of(&[once.clone(), once]));
+    assert_eq!(Snapshot::of(&(Any, 1_u8)), Snapshot::of(&(Computed(vec![1]), 1_u8)));
+    assert_ne!(Snapshot::of(&(Any, 1_u8)), Snapshot::of(&(Computed(vec![1]), 2_u8)));
+}

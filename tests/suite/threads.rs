@@ -298,3 +298,28 @@ fn a_call_that_may_change_anything_is_still_known_to_others() {
     let counter = Counter::default();
     while_watching(&counter, || counter.bump());
 }
+
+#[test]
+fn handles_that_are_held_alone_still_share_what_they_point_to() {
+    #[derive(Clone, Default, Model)]
+    struct Handle {
+        total: Arc<Mutex<u8>>,
+        calls: u8,
+    }
+    impl Handle {
+        #[frame(calls)]
+        fn wait(&mut self, meanwhile: impl FnOnce()) {
+            self.calls += 1;
+            meanwhile();
+        }
+
+        #[frame(total)]
+        fn add(&mut self) {
+            *self.total.lock().unwrap() += 1;
+        }
+    }
+    let mut ours = Handle::default();
+    let mut theirs = ours.clone();
+    assert_eq!(paths(|| ours.wait(|| beside(|| theirs.add()))), NONE);
+    assert_eq!(paths(|| ours.wait(|| theirs.add())), ["total"]);
+}
