@@ -28,19 +28,23 @@ macro_rules! unique {
 
             #[inline(always)]
             fn walk(pointer: &$ty, walk: &mut Walk, scope: Scope) {
-                let value: &T = pointer;
-                if const { A::DENSE.is_some() } {
-                    return A::WALK(value, walk, scope);
-                }
-                let span = walk.tape.span();
-                if walk.may_descend() {
-                    A::WALK(value, walk, scope);
-                }
-                walk.tape.end_span(span);
+                boxed::<A, T>(pointer, walk, scope);
             }
         }
         models!($(#[$cfg])* [T: Model + ?Sized + $($bound)*] $ty => $own;);
     )*};
+}
+
+#[inline(always)]
+fn boxed<A: Adapter<T> + ?Sized, T: ?Sized>(value: &T, walk: &mut Walk, scope: Scope) {
+    if const { A::DENSE.is_some() } {
+        return A::WALK(value, walk, scope);
+    }
+    let span = walk.tape.span();
+    if walk.may_descend() {
+        A::WALK(value, walk, scope);
+    }
+    walk.tape.end_span(span);
 }
 
 /// The adapter of pointers that are seldom seen through one, or that cannot hold one.

@@ -43,35 +43,6 @@ macro_rules! plus {
     };
 }
 
-/// Copies (`copy`) or compares (`differ`) `$len` bytes at two addresses. Optimised, a short run is
-/// quicker as two words that may overlap than as a call.
-macro_rules! bytes {
-    ($do:ident, $a:expr, $b:expr, $len:ident) => {
-        if cfg!(debug_assertions) || !matches!($len, 4..=32) {
-            bytes!(@ $do, $a as *mut c_void, $b as *const c_void, $len)
-        } else if $len < 8 {
-            bytes!(@ $do u32, $a, $b, $len - 4)
-        } else if $len <= 16 {
-            bytes!(@ $do u64, $a, $b, $len - 8)
-        } else {
-            bytes!(@ $do u128, $a, $b, $len - 16)
-        }
-    };
-    (@ copy, $to:expr, $from:expr, $len:ident) => {{
-        memcpy($to, $from, $len);
-    }};
-    (@ differ, $a:expr, $b:expr, $len:ident) => {
-        memcmp($a, $b, $len) != 0
-    };
-    (@ copy $ty:ty, $to:expr, $from:expr, $last:expr) => {{
-        at!(mut $to, $ty) = at!($from, $ty);
-        at!(mut $to + $last, $ty) = at!($from + $last, $ty);
-    }};
-    (@ differ $ty:ty, $a:expr, $b:expr, $last:expr) => {
-        (at!($a, $ty) != at!($b, $ty)) | (at!($a + $last, $ty) != at!($b + $last, $ty))
-    };
-}
-
 mod blocks;
 pub(crate) mod pocket;
 

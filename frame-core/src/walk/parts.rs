@@ -42,15 +42,15 @@ impl Walk {
     /// Starts on a struct or a tuple.
     #[inline(always)]
     pub fn parts(&mut self, record: &'static Record, scope: Scope) -> Parts {
-        let closed = Scope::CLOSED;
+        let (mut outer, mut omitted, mut packed) = (scope, 0, None);
         if scope.0 >= Scope::ROOT {
-            Parts { scope: closed, record, outer: Scope(scope.0 ^ Scope::ROOT), omitted: self.omitted, packed: None }
+            outer.0 -= Scope::ROOT;
+            omitted = self.omitted;
         } else if let Some(_) = record.packed {
             // The parts are sought at their offsets, and the cursor is left at the end.
-            Parts { scope: closed, record, outer: scope, omitted: 0, packed: Some(self.tape.position()) }
-        } else {
-            Parts { scope: closed, record, outer: scope, omitted: 0, packed: None }
+            packed = Some(self.tape.position());
         }
+        Parts { scope: Scope::CLOSED, record, outer, omitted, packed }
     }
 
     /// Ends a record that [`packed`](Self::packed) turned down.
