@@ -41,7 +41,7 @@ pub mod shape;
 mod specifications;
 
 #[doc(hidden)]
-pub use frame_assert_core::expansion as __private;
+pub use frame_assert_core::private as __private;
 #[doc(hidden)]
 pub use frame_assert_macros::{__assert_frame, __frame_clause, __snapshot};
 #[cfg(feature = "spec")]

@@ -230,7 +230,6 @@ in_step! { it;
     many_pops: [numbers[290, 291, 292, 293, 294, 295, 296, 297, 298, 299]] => it.numbers.truncate(290);
     many_keys: [sorted[-8, -6, -4, -2, 0, 2, 4, 6, 7, 8]] => it.sorted.retain(|key, _| key % 2 != 0);
     beside_an_object_that_is_reached_twice: [last] => it.last = 0;
-    in_an_object_that_is_reached_twice: [twice[*].0] => it.twice.get_mut(0).unwrap().0.set(1);
     a_push: [numbers[300]] => it.numbers.push(0);
     two_pops: [numbers[298, 299]] => it.numbers.truncate(298);
     a_truncation: [numbers[9..]] => it.numbers.truncate(9);

@@ -1,18 +1,13 @@
 //! The runtime of `frame-assert`. Depend on that crate, not this one: it has the docs of the public items.
 //!
-//! A check walks a model (`model`, `models`, `walk`) onto a `tape` before the body, and compares it
-//! in step afterwards, under a `mask`. Only if that fails are both states `read` back and compared
-//! in full (`diff`) for a `report`.
-
+//! A `check` records a `model` on a `tape` before the body and again after it. `diff` compares the
+//! two under the frame's `mask`, and `report` spells out what it finds. The modules are declared in
+//! the order of their imports: each uses only those above it.
 #![no_std]
 #![expect(
     clippy::inline_always,
     clippy::redundant_pattern_matching,
-    clippy::comparison_to_empty,
-    clippy::implicit_saturating_sub,
-    clippy::manual_map,
     clippy::cast_lossless,
-    clippy::ptr_as_ptr,
     reason = "checks mostly run unoptimised, where every call that is left costs more than its work"
 )]
 
@@ -20,39 +15,56 @@ extern crate alloc;
 #[cfg(any(feature = "std", frame_assert_audit))]
 extern crate std;
 
-mod adapt;
+// Threads, locks and the stack, with and without std.
+mod host;
+
+// A stack and a hash table that are quick when unoptimised.
+mod buffers;
+
+// What recorded bytes mean.
+mod schema;
+
+// Writing and reading those bytes.
+mod tape;
+
+// The matcher of a frame's paths.
+mod mask;
+
+// The `Model` trait, its shapes, and the walk that records a value.
+mod model;
+
+// The models of core, alloc, std and other crates, and the adapters.
+mod impls;
+
+// The typed chain of calls that builds a mask.
+mod path;
+
+// From two recorded values to their changes.
+mod diff;
+
+// From changes to text.
+mod report;
+
+// The life of one checked call.
+mod check;
+
+// The recorder of `cargo frame`.
 #[cfg(frame_assert_audit)]
 #[doc(hidden)]
 pub mod audit;
-mod check;
-mod diff;
-mod digest;
-#[doc(hidden)]
-pub mod expansion;
-mod host;
-mod key;
-mod mask;
-mod model;
-mod models;
-mod overlap;
-mod read;
-mod report;
-mod schema;
-mod shape;
-mod site;
-mod snapshot;
-mod stack;
-mod tape;
-mod unbounded;
-mod walk;
 
-pub use adapt::{AsMap, AsOrderedMap, AsSeq, AsSet, ByDebug, Identity};
+// What expansions name.
+#[doc(hidden)]
+pub mod private;
+
 #[cfg(feature = "std")]
 pub use check::raise::catch;
 pub use check::raise::on_violation;
-pub use model::{Describer, Model};
+pub use check::snapshot::Snapshot;
+pub use impls::adapters::{ByDebug, Identity};
 #[cfg(feature = "serde")]
-pub use models::foreign::serialized::BySerde;
+pub use impls::foreign::serialized::BySerde;
+pub use impls::leaves::Any;
+pub use model::shape::{Map, Opaque, Seq, Set, Shape};
+pub use model::{AsMap, AsOrderedMap, AsSeq, AsSet, Describer, Model};
 pub use report::violation::{Change, Violation, ViolationKind};
-pub use shape::{Map, Opaque, Seq, Set, Shape};
-pub use snapshot::{Any, Snapshot};

@@ -1,57 +1,23 @@
 //! What the bytes of a recorded model mean.
 //!
 //! A tape holds values alone, with no tags. Each type has one constant [`Schema`] that says how to
-//! read them. Below, `count` is one byte, or 255 and a word; `span` is a word that holds the length
-//! of what follows. Every recursive type passes through a span, so stepping over a value takes
-//! time and stack in proportion to its type, not its size. Zeros are a value of every schema.
+//! read them. Below, a `count` is one byte, or 255 and a word. A `span` is a word that holds the
+//! length of what follows. Every recursive type passes through a span, so stepping over a value
+//! takes time and stack in proportion to its type, not its size.
 
 use alloc::collections::BTreeSet;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-/// The name of a part, group, field or view.
-#[derive(Clone, Copy)]
-pub struct Name {
-    pub(crate) text: &'static str,
-    /// Tells the names of one type apart in one instruction.
-    pub(crate) id: u64,
-}
-
-/// Makes a `Name`.
-#[must_use]
-pub const fn name(text: &'static str) -> Name {
-    Name { text, id: digest(text.as_bytes()) }
-}
-
-/// FNV-1a.
-pub(crate) const fn digest(mut bytes: &[u8]) -> u64 {
-    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
-    while let [byte, rest @ ..] = bytes {
-        hash = (hash ^ *byte as u64).wrapping_mul(0x0100_0000_01b3);
-        bytes = rest;
-    }
-    hash
-}
-
-pub(crate) const fn includes(mut names: &[Name], id: u64) -> bool {
-    while let [name, rest @ ..] = names {
-        if name.id == id {
-            return true;
-        }
-        names = rest;
-    }
-    false
-}
-
-/// The id of the view that every type has.
-pub(crate) const DEFAULT_VIEW: u64 = 0;
-
-/// Fact: the value is owned data, which nothing can change through `&`.
+/// The fact that a value is owned data, which nothing can change through `&`.
 pub const PLAIN: u8 = 1;
-/// Fact: no other call can write to the value while this one runs.
+/// The fact that no other call can write to a value while this one runs.
 pub const CELL_FREE: u8 = 2;
-/// Every fact.
-pub const ALL_FACTS: u8 = PLAIN | CELL_FREE;
+/// The fact that a value is made of std's types alone and shares nothing, so its methods reach nothing else.
+pub const STD_ONLY: u8 = 4;
+/// The fact that no field which the model leaves out can be a raw pointer.
+pub const SEALED: u8 = 8;
+pub const ALL_FACTS: u8 = PLAIN | CELL_FREE | STD_ONLY | SEALED;
 
 /// How a value lies on a tape.
 pub enum Schema {
@@ -59,46 +25,68 @@ pub enum Schema {
     Leaf(Leaf),
     /// Its parts.
     Record(Record),
-    /// A `count` that picks the variant, then its parts. With `tags`, the value's own one byte.
+    /// A `count` that picks the variant, then its parts. With `tags`, it is the value's own one byte.
     Enum { variants: &'static [Record], tags: Option<&'static [u8]> },
-    /// 0, or 1 and the value. With `niche`, the option's own one byte.
+    /// 0, or 1 and the value. With `niche`, it is the option's own one byte.
     Option { some: &'static Schema, niche: bool },
-    /// `len` items of `width` bytes each; a `count` comes first unless the type fixes it.
+    /// `len` items of `width` bytes each. A `count` comes first unless the type fixes it.
     Block { item: &'static Schema, width: usize, len: Option<usize> },
-    /// A word that counts the items, a `span`, and the items, each after its key if it has one.
-    Items(Items),
+    /// A word that counts the items, and a `span`. In it are the items, each after its key, and then a
+    /// word for every [`STRIDE`] of them, which says how far from the first item they end.
+    Items { kind: Kind, key: &'static Schema, value: &'static Schema },
     /// A word with the length of a row, then a flat sequence.
     Rows(&'static Schema),
     /// A `span` and the value.
     Boxed(&'static Schema),
-    /// Twice a `span` and the value; or twice the distance back to where that stands, plus one.
-    Shared(&'static Schema),
-    /// A `Access` byte, an address if it needs one, and the value if it could be read.
-    Cell(&'static Schema),
-    /// The address of a schema, a `span`, and a value of that schema. If it is opaque, no path leads into it.
-    Dynamic { is_opaque: bool },
+    /// A [`Link`] byte and what it announces. The pointer is counted if it is an `Rc` or an `Arc`.
+    Shared { target: &'static Schema, is_counted: bool },
+    /// An [`Access`] byte, the addresses that it counts, and the value unless the cell was busy.
+    Cell { value: &'static Schema, type_name: fn() -> &'static str },
+    /// The address of a schema, a `span`, and a value of that schema, which the user's code computed.
+    /// The user's signature may declare that schema. If it is opaque, no path leads into it.
+    Computed { declared: Option<fn() -> &'static Schema>, is_opaque: bool },
     /// A byte that picks a schema, and a value of that.
     OneOf(&'static [&'static Schema]),
-    /// Nothing: it matches every value.
+    /// Nothing. It matches every value.
     Any,
 }
 
-/// Who could reach a cell when it was recorded.
+/// How many items of a collection lie between two of the places that its index holds.
+pub(crate) const STRIDE: usize = 8;
+
+/// Where the object of a shared pointer is.
+pub(crate) struct Link;
+
+impl Link {
+    /// No other pointer leads to it. A `span` and the object follow.
+    pub const SOLE: u8 = 0;
+    /// A word with its number follows, and then a `span` and the object.
+    pub const HERE: u8 = 1;
+    /// A word with its number follows. The object is recorded elsewhere, after a `span`.
+    pub const ELSEWHERE: u8 = 2;
+}
+
+/// The bits of the byte that starts a cell.
 pub(crate) struct Access;
 
 impl Access {
-    pub const BUSY: u8 = 0;
-    pub const EXCLUSIVE: u8 = 1;
-    pub const SHARED: u8 = 2;
-    pub const THREAD_LOCAL: u8 = 3;
+    /// How many addresses other calls know the cell by. With none, no other call can reach it.
+    pub const ADDRESSES: u8 = 0x3f;
+    pub const THREAD_LOCAL: u8 = 0x40;
+    /// It was locked or mutably borrowed.
+    pub const BUSY: u8 = 0x80;
 }
 
 /// A value with no parts.
 pub struct Leaf {
-    pub(crate) name: Name,
+    pub(crate) name: &'static str,
     pub(crate) width: Option<usize>,
     pub(crate) order: Order,
     pub(crate) show: fn(&[u8], &mut String),
+}
+
+pub(crate) const fn leaf(name: &'static str, width: Option<usize>, show: fn(&[u8], &mut String)) -> Leaf {
+    Leaf { name, width, order: Order::Bytes, show }
 }
 
 /// How the leaves of one type are sorted in a report.
@@ -107,13 +95,6 @@ pub(crate) enum Order {
     Unsigned,
     Signed,
     Bytes,
-}
-
-/// A collection.
-pub struct Items {
-    pub(crate) kind: Kind,
-    pub(crate) key: &'static Schema,
-    pub(crate) value: &'static Schema,
 }
 
 /// What a collection's keys are, and how much its order matters.
@@ -133,90 +114,151 @@ pub enum Kind {
 
 /// A struct, a tuple or a variant.
 pub struct Record {
-    pub name: Name,
+    pub name: &'static str,
     pub type_name: fn() -> &'static str,
     pub parts: &'static [Part],
-    /// The fields that it declares.
-    pub fields: &'static [Name],
+    /// Whether its `Model::walk_parts` can leave parts out.
+    pub is_derived: bool,
+    /// The facts that its parts may have, as far as its other fields go.
+    pub facts: u8,
     /// The fields that are not parts only because others are marked.
     pub unmarked: &'static [&'static str],
+    /// Whether a field that is no part is marked `secret`.
+    pub skips_a_secret: bool,
     /// The width of a value that is recorded as its own bytes, with each part at its `offset`.
     pub packed: Option<usize>,
 }
 
-/// One part of a [`Record`].
-pub struct Part {
-    pub name: Name,
-    /// The field that holds it.
-    pub field: Name,
-    /// A function, since a constant cannot refer to itself.
-    pub schema: fn() -> &'static Schema,
-    pub facts: u8,
-    pub offset: usize,
-    /// Whether it is likely to fit in a pocket.
-    pub is_small: bool,
-    pub groups: &'static [Name],
-    pub secret: bool,
-    /// The one view that it belongs to.
-    pub view: Option<Name>,
-    /// The views in which another part takes its place.
-    pub overridden_in: &'static [Name],
-}
-
-impl Part {
-    /// A public part of every view.
-    pub(crate) const fn new(schema: fn() -> &'static Schema, facts: u8, is_small: bool) -> Self {
-        let (name, groups, overridden_in): (_, &[Name], &[Name]) = (name(""), &[], &[]);
-        Self { name, field: name, schema, facts, offset: 0, is_small, groups, secret: false, view: None, overridden_in }
-    }
-
-    /// Names the part, and keeps only those of its facts that are allowed.
+impl Record {
+    /// The record of a type that has a derived model, or a model from getters.
     #[must_use]
-    pub const fn named(self, text: &'static str, allowed_facts: u8) -> Self {
-        Self { name: name(text), field: name(text), facts: self.facts & allowed_facts, ..self }
-    }
-
-    #[inline(always)]
-    pub(crate) const fn is_in(&self, view: u64) -> bool {
-        match self.view {
-            Some(own) => own.id == view,
-            None => view == DEFAULT_VIEW || !includes(self.overridden_in, view),
+    pub const fn of<T: ?Sized>(name: &'static str, parts: &'static [Part]) -> Self {
+        let type_name = core::any::type_name::<T>;
+        Self {
+            name,
+            type_name,
+            parts,
+            is_derived: true,
+            facts: ALL_FACTS,
+            unmarked: &[],
+            skips_a_secret: false,
+            packed: None,
         }
     }
 }
 
+/// One part of a [`Record`].
+pub struct Part {
+    pub name: &'static str,
+    /// The field that holds it. It is empty if the part is computed from the whole object.
+    pub field: &'static str,
+    /// It is a function, since a constant cannot refer to itself.
+    pub schema: fn() -> &'static Schema,
+    pub facts: u8,
+    pub offset: usize,
+    pub groups: &'static [&'static str],
+    pub secret: bool,
+    pub views: Views,
+}
+
+/// The views that a part belongs to. The default view has the empty name.
+pub enum Views {
+    All,
+    Only(&'static str),
+    Except(&'static [&'static str]),
+}
+
+impl Part {
+    /// A part that is the field of its name, in every view, and neither secret nor in a group.
+    #[must_use]
+    pub const fn new(name: &'static str, schema: fn() -> &'static Schema, facts: u8) -> Self {
+        Self { name, field: name, schema, facts, offset: 0, groups: &[], secret: false, views: Views::All }
+    }
+
+    #[must_use]
+    pub const fn named(self, name: &'static str) -> Self {
+        Self { name, field: name, ..self }
+    }
+
+    #[inline(always)]
+    pub(crate) const fn is_in(&self, view: &str) -> bool {
+        matches!(self.views, Views::All) || self.views.include(view)
+    }
+}
+
+impl Views {
+    pub(crate) const fn include(&self, view: &str) -> bool {
+        match self {
+            Self::All => true,
+            Self::Only(own) => is_same(own, view),
+            Self::Except(others) => !includes(others, view),
+        }
+    }
+}
+
+/// `==` on names, for constants. Unoptimised it is also the quicker, since most names differ in length.
+#[inline]
+pub(crate) const fn is_same(a: &str, b: &str) -> bool {
+    let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
+    if a.len() != b.len() {
+        return false;
+    }
+    while let ([x, rest_a @ ..], [y, rest_b @ ..]) = (a, b) {
+        if *x != *y {
+            return false;
+        }
+        (a, b) = (rest_a, rest_b);
+    }
+    true
+}
+
+#[inline]
+pub(crate) const fn includes(mut names: &[&str], wanted: &str) -> bool {
+    while let [name, rest @ ..] = names {
+        if is_same(name, wanted) {
+            return true;
+        }
+        names = rest;
+    }
+    false
+}
+
 /// The empty tuple.
-pub(crate) const UNIT: &Schema = &Schema::Record(Record {
-    name: name(""),
-    type_name: || "()",
-    parts: &[],
-    fields: &[],
-    unmarked: &[],
-    packed: Some(0),
-});
+pub(crate) const UNIT: &Schema =
+    &Schema::Record(Record { is_derived: false, packed: Some(0), ..Record::of::<()>("", &[]) });
 
 impl Schema {
-    /// Every struct, tuple and variant that a value is sure to be able to hold.
-    pub(crate) fn records(&'static self) -> Vec<&'static Record> {
+    /// This schema, and every schema that a value of it is declared to be able to hold.
+    pub(crate) fn closure(&'static self) -> Vec<&'static Self> {
         let (mut pending, mut met, mut all) = (Vec::from([self]), BTreeSet::new(), Vec::new());
         while let Some(schema) = pending.pop() {
-            let known = all.len();
+            if !met.insert(core::ptr::from_ref(schema)) {
+                continue;
+            }
+            all.push(schema);
+            pending.extend(schema.records().iter().flat_map(|record| record.parts).map(|part| (part.schema)()));
             match schema {
-                _ if !met.insert(core::ptr::from_ref(schema)) => {}
-                Self::Record(record) => all.push(record),
-                Self::Enum { variants, .. } => all.extend(*variants),
-                Self::Items(items) => pending.extend([items.key, items.value]),
+                Self::Items { key, value, .. } => pending.extend([key, value]),
                 Self::Option { some: inner, .. }
                 | Self::Block { item: inner, .. }
                 | Self::Rows(inner)
                 | Self::Boxed(inner)
-                | Self::Shared(inner)
-                | Self::Cell(inner) => pending.push(inner),
-                Self::Leaf(_) | Self::Dynamic { .. } | Self::OneOf(_) | Self::Any => {}
+                | Self::Shared { target: inner, .. }
+                | Self::Cell { value: inner, .. } => pending.push(inner),
+                Self::Computed { declared, .. } => pending.extend(declared.map(|schema| schema())),
+                _ => {}
             }
-            pending.extend(all[known..].iter().flat_map(|record| record.parts).map(|part| (part.schema)()));
         }
         all
+    }
+
+    /// Its record, or those of its variants.
+    pub(crate) fn records(&self) -> &[Record] {
+        match self {
+            Self::Record(record) => core::slice::from_ref(record),
+            Self::Enum { variants, .. } => variants,
+            _ => &[],
+        }
     }
 
     /// Whether equal bytes under the two schemas are sure to be equal values.
@@ -226,20 +268,33 @@ impl Schema {
             return true;
         }
         match (self, other) {
-            (Self::Leaf(a), Self::Leaf(b)) => a.name.id == b.name.id,
+            (Self::Leaf(a), Self::Leaf(b)) => is_same(a.name, b.name),
             (Self::Record(a), Self::Record(b))
             | (Self::Enum { variants: [a, ..], .. }, Self::Enum { variants: [b, ..], .. }) => {
                 (a.type_name)() == (b.type_name)()
             }
             (Self::Block { item: a, len: m, .. }, Self::Block { item: b, len: n, .. }) => m == n && a.agrees(b),
             (Self::Option { some: a, niche: m }, Self::Option { some: b, niche: n }) => m == n && a.agrees(b),
-            (Self::Items(a), Self::Items(b)) => a.kind == b.kind && a.key.agrees(b.key) && a.value.agrees(b.value),
+            (Self::Items { kind: m, key: k, value: a }, Self::Items { kind: n, key: l, value: b }) => {
+                m == n && k.agrees(l) && a.agrees(b)
+            }
             (Self::OneOf(a), Self::OneOf(b)) => a.len() == b.len() && a[0].agrees(b[0]),
             _ => false,
         }
     }
-}
 
-pub(crate) const fn leaf(text: &'static str, width: Option<usize>, show: fn(&[u8], &mut String)) -> Leaf {
-    Leaf { name: name(text), width, order: Order::Bytes, show }
+    /// Whether a value of it is sure to hold no shared pointer and no cell. It looks `depth` records down.
+    pub(crate) fn is_self_contained(&self, depth: u8) -> bool {
+        match self {
+            Self::Leaf(_) | Self::Block { .. } | Self::Any => true,
+            Self::Option { some: inner, .. } | Self::Rows(inner) | Self::Boxed(inner) => inner.is_self_contained(depth),
+            _ if depth == 0 => false,
+            Self::Items { key, value, .. } => key.is_self_contained(depth - 1) && value.is_self_contained(depth - 1),
+            Self::Record(_) | Self::Enum { .. } => {
+                let mut parts = self.records().iter().flat_map(|record| record.parts);
+                parts.all(|part| (part.schema)().is_self_contained(depth - 1))
+            }
+            _ => false,
+        }
+    }
 }

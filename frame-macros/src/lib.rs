@@ -1,21 +1,36 @@
 //! The procedural macros of `frame-assert`. Depend on that crate, not this one: it has their docs.
 //!
-//! `syntax` parses, `model` writes impls of `Model`, and `check` wraps functions in their checks.
+//! An attribute's tokens are parsed by `syntax`, turned into a `plan` that holds every decision and reports every
+//! error, and written out by `expand`, which cannot fail. Each module imports only those above it.
 
-mod check;
-mod configure;
+// Tools for token streams.
+mod tokens;
+
+// The parsers.
+mod syntax;
+
+// `#[derive(Model)]` and `#[model]`.
 mod model;
-mod names;
-#[cfg(test)]
-mod snapshots;
+
+// Every rule and decision about a checked function, as data.
+mod plan;
+
+// From a plan to tokens.
+mod expand;
+
+// Where attributes stand, and how those of one function find each other.
+mod attributes;
+
+// Algebraic specifications.
 #[cfg(feature = "spec")]
 mod spec;
-mod syntax;
-mod tokens;
+
+#[cfg(test)]
+mod snapshots;
 
 use proc_macro::TokenStream;
 
-use check::marker::Kind;
+use syntax::marker::Kind;
 
 #[proc_macro_derive(Model, attributes(model))]
 pub fn derive_model(item: TokenStream) -> TokenStream {
@@ -29,50 +44,50 @@ pub fn model(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 #[proc_macro_attribute]
 pub fn frame(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    check::attribute::expand(Kind::Frame, arguments.into(), &item.into()).into()
+    attributes::expand(Kind::Frame, arguments.into(), &item.into()).into()
 }
 
 #[proc_macro_attribute]
 pub fn observer(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    check::attribute::expand(Kind::Observer, arguments.into(), &item.into()).into()
+    attributes::expand(Kind::Observer, arguments.into(), &item.into()).into()
 }
 
 #[proc_macro_attribute]
 pub fn requires(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    check::attribute::expand(Kind::Requires, arguments.into(), &item.into()).into()
+    attributes::expand(Kind::Requires, arguments.into(), &item.into()).into()
 }
 
 #[proc_macro_attribute]
 pub fn ensures(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    check::attribute::expand(Kind::Ensures, arguments.into(), &item.into()).into()
+    attributes::expand(Kind::Ensures, arguments.into(), &item.into()).into()
 }
 
 #[proc_macro_attribute]
 pub fn invariant(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    check::attribute::expand(Kind::Invariant, arguments.into(), &item.into()).into()
+    attributes::expand(Kind::Invariant, arguments.into(), &item.into()).into()
 }
 
 #[proc_macro_attribute]
 pub fn contract(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    check::traits::expand(&arguments.into(), &item.into()).into()
+    attributes::traits::expand(&arguments.into(), &item.into()).into()
 }
 
 #[doc(hidden)]
 #[proc_macro_attribute]
 pub fn __frame_clause(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    check::attribute::resume(arguments.into(), item.into()).into()
+    attributes::resume(arguments.into(), item.into()).into()
 }
 
 #[doc(hidden)]
 #[proc_macro]
 pub fn __assert_frame(input: TokenStream) -> TokenStream {
-    check::inline::assert_frame(input.into()).into()
+    attributes::assert_frame(input.into()).into()
 }
 
 #[doc(hidden)]
 #[proc_macro]
 pub fn __snapshot(input: TokenStream) -> TokenStream {
-    check::inline::snapshot(input.into()).into()
+    attributes::snapshot(input.into()).into()
 }
 
 #[cfg(feature = "spec")]

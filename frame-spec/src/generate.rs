@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::sync::Once;
 
 use frame_assert_core::ViolationKind;
-use frame_assert_core::expansion::Suspension;
+use frame_assert_core::private::Suspension;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngAlgorithm, TestError, TestRng, TestRunner};
@@ -105,7 +105,7 @@ impl Machine<'_> {
     /// If no value can be made, or an axiom was never tested.
     #[track_caller]
     pub fn check(&self, settings: &Settings, elements: &[Vec<Value>]) {
-        let _suspension = Suspension::new();
+        let _suspension = Suspension::begin();
         let mut runner = Runner { machine: self, pools: Sample::new(self) };
         runner.pools.0[MAIN + 1..][..elements.len()].clone_from_slice(elements);
         for sort in (MAIN + 1 + elements.len()..self.theory.sorts.len()).rev() {

@@ -217,7 +217,7 @@ impl<'a> Machine<'a> {
             Ok(Some(Outcome::Value(value) | Outcome::UnlikeClone(value))) => Ok(Ok(value)),
             Ok(Some(Outcome::Unfit) | None) => Ok(Err(Undefined::Unfit)),
             Ok(Some(Outcome::Refused)) => failure(None),
-            Err(panic) => failure(Some(frame_assert_core::expansion::panic_message(&*panic).to_owned())),
+            Err(panic) => failure(Some(frame_assert_core::private::panic_message(&*panic).to_owned())),
         }
     }
 }

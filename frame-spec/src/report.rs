@@ -1,6 +1,6 @@
 //! Reports, in the words of the user's own specification.
 
-use frame_assert_core::expansion::{function_name, raise, shortened};
+use frame_assert_core::private::{function_name, raise, shortened};
 use frame_assert_core::{Violation, ViolationKind};
 
 use crate::instances::Fault;

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use frame_assert::__private::{
-    self as runtime, AnyOne, At, Every, Excluded, Included, Integer, Phase, Site, Span, Tuple,
-};
+use frame_assert::__private::{AnyOne, At, Check, Every, Excluded, Included, Integer, Keyed, Path, Span, each};
 use frame_assert::Model;
 use frame_assert::shape::{Map, Opaque, Seq};
 
@@ -73,7 +71,9 @@ fn path(old: &Tree, new: &Tree, steps: &mut Vec<Step>, dice: &mut Dice) {
         (Tree::Variant(was, _), Tree::Variant(is, _)) if !dice.one_in(3) => {
             steps.push(Step::Part([was, is][dice.below(2)]));
         }
-        (Tree::Option(Some(old)), Tree::Option(Some(new))) => path(old, new, steps, dice),
+        (Tree::Option(Some(old)), Tree::Option(Some(new))) | (Tree::Shared(_, old), Tree::Shared(_, new)) => {
+            path(old, new, steps, dice)
+        }
         (Tree::Map(keys, old), Tree::Map(_, new)) => {
             let all: Vec<_> = old.keys().chain(new.keys()).cloned().collect();
             let own = favourite(&all, |key| old.get(key) != new.get(key), dice).unwrap_or_else(|| key(*keys, dice));
@@ -102,56 +102,49 @@ impl Frame {
         }))
     }
 
-    pub fn site(&self) -> Site {
-        let mut slots = 0;
-        let mut step = |step: &Step| match step {
-            Step::Part(name) => runtime::part(name),
-            Step::EveryPart => runtime::Step::EveryPart,
-            Step::Keys(_, picks) => {
-                slots += picks.len();
-                runtime::Step::Keys(slots - picks.len(), slots)
-            }
-        };
-        let paths =
-            self.0.iter().map(|steps| runtime::path(0, 0, steps.iter().map(&mut step).collect::<Vec<_>>().leak()));
-        let paths = paths.collect::<Vec<_>>().leak();
-        Site::new("edit").written(const { &[runtime::clause("..", "")] }, vec!["key"; slots].leak()).allowing(paths)
-    }
-
-    pub fn allow(&self, phase: &mut Phase<'_>) {
-        fn map<K: Model + ?Sized>() -> At<Map<K::Shape, Opaque>> {
-            At::new(false)
-        }
-        let seq = At::<Seq<Opaque>>::new(false);
-        let picks = self.0.iter().flatten().filter_map(|step| {
-            if let Step::Keys(keys, picks) = step { Some(picks.iter().map(|pick| (*keys, pick))) } else { None }
-        });
-        for (slot, (keys, pick)) in picks.flatten().enumerate() {
-            let span = |range: &Range<i32>| Span(Included(range.start.int()), Excluded(range.end.int()));
-            macro_rules! among {
-                ($keys:expr, $at:expr, $pattern:pat => $key:expr) => {
-                    phase.allow_each(slot, $at, $keys, |key| if let $pattern = key { $key } else { unreachable!() })
+    /// Builds each path. No type checks it here, so every step is told the shape that it needs.
+    pub fn allow(&self, check: &mut Check) {
+        for steps in &self.0 {
+            let mut path = seen::<_, Opaque>(check.allow(0, &()));
+            for step in steps {
+                path = match step {
+                    Step::Part(name) => path.part(name, |_| unreachable!()),
+                    Step::EveryPart => {
+                        path.every_part();
+                        break;
+                    }
+                    Step::Keys(keys, picks) => keyed(path, *keys, picks),
                 };
             }
-            match (pick, keys) {
-                (Pick::Every, _) => phase.allow(slot, seq, Every),
-                (Pick::AnyOne, _) => phase.allow(slot, seq, AnyOne),
-                (Pick::Range(range), Keys::Numbers) => phase.allow(slot, map::<i8>(), span(range)),
-                (Pick::Range(range), Keys::Pairs) => {
-                    phase.allow(slot, map::<(i8, String)>(), Tuple((span(range), Every)))
-                }
-                (Pick::Range(range), _) => phase.allow(slot, seq, span(range)),
-                (Pick::Among(all), Keys::Numbers) => {
-                    among!(all, map::<i8>(), Key::Number(number) => runtime::Key(number))
-                }
-                (Pick::Among(all), Keys::Texts) => {
-                    among!(all, map::<str>(), Key::Text(text) => runtime::Key(text.as_str()))
-                }
-                (Pick::Among(all), Keys::Pairs) => {
-                    among!(all, map::<(i8, String)>(), Key::Pair(number, text) => Tuple((runtime::Key(number), runtime::Key(text))))
-                }
-                (Pick::Among(all), _) => among!(all, seq, Key::Position(position) => runtime::Key(position)),
-            };
         }
+    }
+}
+
+fn seen<S, T>(path: Path<'_, S>) -> Path<'_, T> {
+    path.viewed(|_: At<S>| unreachable!())
+}
+
+fn keyed<'a>(path: Path<'a, Opaque>, keys: Keys, picks: &[Pick]) -> Path<'a, Opaque> {
+    let span = |range: &Range<i32>| Span(Included(range.start.int()), Excluded(range.end.int()));
+    macro_rules! step {
+        ($shape:ty, |$range:pat_param| $in_range:expr, $pattern:pat => $key:expr) => {{
+            let none: Keyed<'_, $shape, Opaque> = seen::<_, $shape>(path).keys().key("key", each(&[(); 0], |()| Every));
+            let add = |step: Keyed<'a, $shape, Opaque>, pick: &Pick| match pick {
+                Pick::Every => step.key("key", Every),
+                Pick::AnyOne => step.key("key", AnyOne),
+                Pick::Range($range) => step.key("key", $in_range),
+                Pick::Among(all) => {
+                    step.key("key", each(all, |key| if let $pattern = key { $key } else { unreachable!() }))
+                }
+            };
+            picks.iter().fold(none, add).done()
+        }};
+    }
+    type By<K> = Map<<K as Model>::Shape, Opaque>;
+    match keys {
+        Keys::Numbers => step!(By<i8>, |range| span(range), Key::Number(number) => number),
+        Keys::Texts => step!(By<str>, |_| each(&[(); 0], |()| Every), Key::Text(text) => text.as_str()),
+        Keys::Pairs => step!(By<(i8, String)>, |range| (span(range), Every), Key::Pair(number, text) => (number, text)),
+        Keys::Positions | Keys::Rows => step!(Seq<Opaque>, |range| span(range), Key::Position(position) => position),
     }
 }

@@ -6,12 +6,13 @@ mod frames;
 mod reference;
 mod values;
 
-use frame_assert::__private::{Check, Held, Reach};
+use frame_assert::__private::{Check, Held, Site, Type, probing::IfNoDeref as _};
 use frame_assert::{Snapshot, Violation, catch};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use frames::Frame;
+use reference::Sharing;
 use values::{Plain, Root};
 
 /// The random choices that a case is made from. Fewer and smaller ones make a simpler case.
@@ -44,24 +45,25 @@ fn case(values: &[u8], edits: &[u8], frame: &[u8]) -> Result<(bool, bool), TestC
     let fields = rehearsal.edit(&mut dice(edits));
     let new = rehearsal.plain();
     let frame = Frame::random(&old, &new, &mut dice(frame));
-    let mut expected = reference::changes(&old, &new, &frame);
+    let sharing = Sharing::of(&old, &frame);
+    let mut expected = reference::changes(&old, &new, &frame, &sharing);
+    let at_every_path = reference::changes(&old, &new, &frame, &Sharing::default());
 
     let (mut root, has_aliases) = Root::random(&mut dice(values));
-    let reach = if edits.len() % 2 == 0 { Reach::Unknown } else { Reach::Fields(fields.leak()) };
-    let pattern = Snapshot::pattern(Box::leak(Box::new(frame.site())), &root, |phase| frame.allow(phase));
-    let site = Box::leak(Box::new(frame.site().on::<Root>(&reach)));
+    let pattern = Snapshot::pattern(&root, |check| frame.allow(check));
+    let site = Site::new("edit", "..");
+    let site = if edits.len() % 2 == 0 { site } else { site.on(<Type<Root>>::BODY.naming(fields.leak())) };
+    let site = Box::leak(Box::new(site));
     let verdict = catch(|| {
-        let mut check = Check::NEW;
-        if let Some(mut before) = check.before(true, site) {
-            frame.allow(&mut before);
-            before.snapshot(0, &root, Held::Alone);
+        let mut check = Check::new(site, true);
+        if check.is_on() {
+            frame.allow(&mut check);
+            check.snapshot(0, &root, Held::Alone);
         }
         root.edit(&mut dice(edits));
-        if let Some(mut after) = check.after() {
-            after.compare(0, &root);
-        }
-        check.finish();
+        check.assert_unchanged(0, &root);
     });
+
     let is_cut = verdict.as_ref().is_err_and(|violation| violation.change_count() > violation.changes().len());
     let mut found: Vec<_> =
         verdict.err().iter().flat_map(Violation::changes).map(|change| change.path().to_owned()).collect();
@@ -70,14 +72,19 @@ fn case(values: &[u8], edits: &[u8], frame: &[u8]) -> Result<(bool, bool), TestC
         paths.dedup();
     }
     let context = format!("\nold: {old:?}\nnew: {new:?}\nframe: {frame:?}\nfound: {found:?}\nexpected: {expected:?}");
-    prop_assert_eq!(found.is_empty(), expected.is_empty(), "{}", context);
+    let may_find_more = has_aliases && sharing.is_displaced.get() && !at_every_path.is_empty();
+    prop_assert!(found.is_empty() == expected.is_empty() || (may_find_more && expected.is_empty()), "{}", context);
     // A change that several paths lead to is reported at only one of them.
     prop_assert!(
-        if has_aliases || is_cut { found.iter().all(|path| expected.contains(path)) } else { found == expected },
+        if has_aliases || is_cut {
+            may_find_more || found.iter().all(|path| expected.contains(path))
+        } else {
+            found == expected
+        },
         "{}",
         context
     );
-    prop_assert_eq!(pattern == Snapshot::of(&root), expected.is_empty(), "{}", context);
+    prop_assert_eq!(pattern == Snapshot::of(&root), found.is_empty(), "{}", context);
     Ok((!expected.is_empty(), old != new))
 }
 

@@ -1,5 +1,6 @@
 //! Plain trees, and plain matching of paths.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::frames::{Frame, Pick, Step};
@@ -29,6 +30,18 @@ pub enum Tree {
     Variant(&'static str, Box<Tree>),
     Option(Option<Box<Tree>>),
     Map(Keys, BTreeMap<Key, Tree>),
+    /// The object of an `Rc`, by its address.
+    Shared(Address, Box<Tree>),
+}
+
+/// It is no part of a value, so all are equal.
+#[derive(Clone, Copy, Debug)]
+pub struct Address(pub usize);
+
+impl PartialEq for Address {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// The parts in the one data group.
@@ -45,10 +58,49 @@ impl std::fmt::Display for Key {
     }
 }
 
+/// Where shared objects are judged. The default judges them at every path.
+#[derive(Default)]
+pub struct Sharing<'a> {
+    /// For each object, the fewest pointers that lead to it.
+    depths: BTreeMap<usize, usize>,
+    /// What is left of the frame's paths where they come to an object, and through how many pointers.
+    named: Vec<(usize, usize, &'a [Step])>,
+    /// Whether an object had its pointer replaced on a shortest path. The engine then judges it once more.
+    pub is_displaced: Cell<bool>,
+}
+
+impl<'a> Sharing<'a> {
+    pub fn of(old: &Tree, frame: &'a Frame) -> Self {
+        let mut sharing = Self::default();
+        sharing.visit(old, &frame.0.iter().map(Vec::as_slice).collect::<Vec<_>>(), 0);
+        sharing
+    }
+
+    fn visit(&mut self, tree: &Tree, paths: &[&'a [Step]], depth: usize) {
+        let alive: Vec<_> = paths.iter().copied().filter(|path| !path.is_empty()).collect();
+        match tree {
+            Tree::Shared(Address(address), inner) => {
+                self.depths.entry(*address).and_modify(|known| *known = depth.min(*known)).or_insert(depth);
+                self.named.extend(paths.iter().map(|path| (*address, depth, *path)));
+                self.visit(inner, paths, depth + 1);
+            }
+            Tree::Option(Some(inner)) => self.visit(inner, paths, depth),
+            Tree::Variant(name, inner) => self.visit(inner, &into_part(&alive, name), depth),
+            Tree::Record(parts) => {
+                parts.iter().for_each(|(name, part)| self.visit(part, &into_part(&alive, name), depth))
+            }
+            Tree::Map(_, all) => {
+                all.iter().for_each(|(key, element)| self.visit(element, &into_element(&alive, key, None), depth))
+            }
+            Tree::Leaf(_) | Tree::Option(None) => {}
+        }
+    }
+}
+
 /// The paths of the changes that the frame does not allow.
-pub fn changes(old: &Tree, new: &Tree, frame: &Frame) -> Vec<String> {
+pub fn changes<'a>(old: &Tree, new: &Tree, frame: &'a Frame, sharing: &Sharing<'a>) -> Vec<String> {
     let paths: Vec<_> = frame.0.iter().map(Vec::as_slice).collect();
-    compare(Some(old), Some(new), &paths, "").iter().map(|path| path[1..].to_owned()).collect()
+    compare(Some(old), Some(new), &paths, ("", 0, sharing)).iter().map(|path| path[1..].to_owned()).collect()
 }
 
 /// What is left of the paths that go into a part.
@@ -61,26 +113,46 @@ fn into_part<'a>(paths: &[&'a [Step]], part: &str) -> Vec<&'a [Step]> {
     paths.iter().filter(|path| goes_in(&path[0])).map(|path| &path[1..]).collect()
 }
 
-fn compare(old: Option<&Tree>, new: Option<&Tree>, paths: &[&[Step]], at: &str) -> Vec<String> {
+fn compare<'a>(
+    old: Option<&Tree>,
+    new: Option<&Tree>,
+    paths: &[&'a [Step]],
+    (at, depth, sharing): (&str, usize, &Sharing<'a>),
+) -> Vec<String> {
     if old == new || paths.iter().any(|path| path.is_empty()) {
         return Vec::new();
     }
     match (old, new) {
         (Some(Tree::Record(old)), Some(Tree::Record(new))) => {
             let part = |((name, old), (_, new)): (&(&str, Tree), &(&str, Tree))| {
-                compare(Some(old), Some(new), &into_part(paths, name), &format!("{at}.{name}"))
+                compare(Some(old), Some(new), &into_part(paths, name), (&format!("{at}.{name}"), depth, sharing))
             };
             old.iter().zip(new).flat_map(part).collect()
         }
         (Some(Tree::Variant(was, old)), Some(Tree::Variant(is, new))) if was == is => {
-            compare(Some(old), Some(new), &into_part(paths, was), &format!("{at}.{was}"))
+            compare(Some(old), Some(new), &into_part(paths, was), (&format!("{at}.{was}"), depth, sharing))
         }
         (Some(Tree::Variant(was, _)), Some(Tree::Variant(is, _)))
             if [was, is].iter().all(|name| into_part(paths, name).iter().any(|path| path.is_empty())) =>
         {
             Vec::new()
         }
-        (Some(Tree::Option(Some(old))), Some(Tree::Option(Some(new)))) => compare(Some(old), Some(new), paths, at),
+        (Some(Tree::Option(Some(old))), Some(Tree::Option(Some(new)))) => {
+            compare(Some(old), Some(new), paths, (at, depth, sharing))
+        }
+        (Some(Tree::Shared(Address(was), old)), Some(Tree::Shared(Address(is), new))) => {
+            let (shortest, mut paths) = (sharing.depths.get(was).copied().unwrap_or(depth), paths.to_vec());
+            if was != is {
+                sharing.is_displaced.set(true);
+            } else if depth > shortest {
+                return Vec::new();
+            } else {
+                paths.extend(
+                    sharing.named.iter().filter(|named| named.0 == *was && named.1 > shortest).map(|named| named.2),
+                );
+            }
+            compare(Some(old), Some(new), &paths, (at, depth + 1, sharing))
+        }
         (Some(Tree::Map(keys, old)), Some(Tree::Map(_, new))) => {
             let changed: BTreeSet<_> =
                 old.keys().chain(new.keys()).filter(|key| old.get(key) != new.get(key)).collect();
@@ -88,7 +160,12 @@ fn compare(old: Option<&Tree>, new: Option<&Tree>, paths: &[&[Step]], at: &str) 
             let under = |chosen: &[(usize, usize, &Key)]| -> Vec<String> {
                 let element = |key: &&Key| {
                     let (old, new) = (old.get(key).or(no_row.as_ref()), new.get(key).or(no_row.as_ref()));
-                    compare(old, new, &into_element(paths, key, chosen), &format!("{at}[{key}]"))
+                    compare(
+                        old,
+                        new,
+                        &into_element(paths, key, Some(chosen)),
+                        (&format!("{at}[{key}]"), depth, sharing),
+                    )
                 };
                 changed.iter().flat_map(element).collect()
             };
@@ -109,10 +186,11 @@ fn compare(old: Option<&Tree>, new: Option<&Tree>, paths: &[&[Step]], at: &str) 
     }
 }
 
-fn into_element<'a>(paths: &[&'a [Step]], key: &Key, chosen: &[(usize, usize, &Key)]) -> Vec<&'a [Step]> {
+/// With no choices made, a `?` picks every key.
+fn into_element<'a>(paths: &[&'a [Step]], key: &Key, chosen: Option<&[(usize, usize, &Key)]>) -> Vec<&'a [Step]> {
     let picks = |path: usize, index: usize, pick: &Pick| match (pick, key) {
         (Pick::Every, _) => true,
-        (Pick::AnyOne, _) => chosen.contains(&(path, index, key)),
+        (Pick::AnyOne, _) => chosen.is_none_or(|chosen| chosen.contains(&(path, index, key))),
         (Pick::Among(keys), _) => keys.contains(key),
         (Pick::Range(range), Key::Position(position)) => range.contains(&i32::try_from(*position).unwrap()),
         (Pick::Range(range), Key::Number(number) | Key::Pair(number, _)) => range.contains(&i32::from(*number)),

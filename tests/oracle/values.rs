@@ -9,7 +9,7 @@ use frame_assert::adapt::AsMap;
 use frame_assert::{Model, model};
 
 use crate::Dice;
-use crate::reference::{Key, Keys, Tree};
+use crate::reference::{Address, Key, Keys, Tree};
 
 pub fn number(dice: &mut Dice) -> i8 {
     i8::try_from(dice.byte(8)).unwrap() - 3
@@ -292,7 +292,7 @@ wrappers! {
     }, this.cells.change(maker);
     [] Getters: |maker| Self(Plain::make(maker), Plain::make(maker)), |this| Tree::Record(vec![("items", this.0.plain()), ("entries", this.1.plain()), ("copy", this.1.plain())]),
         if maker.dice.one_in(2) { this.0.change(maker) } else { this.1.change(maker) };
-    [] Rc<RefCell<Node>>: |maker| maker.share(), |this| this.borrow().plain(), match Rc::get_mut(this) {
+    [] Rc<RefCell<Node>>: |maker| maker.share(), |this| Tree::Shared(Address(Rc::as_ptr(this).addr()), this.borrow().plain().into()), match Rc::get_mut(this) {
         // The same value at another address.
         Some(node) if maker.dice.one_in(4) => *this = Rc::new(RefCell::new(node.replace(Node::Byte(0)))),
         None if maker.dice.one_in(4) => *this = maker.share(),

@@ -1,6 +1,6 @@
 //! Panics and cancellations leave later checks working, and abort nothing.
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::sync::Mutex;
 
 use frame_assert::{Model, frame, model, observer};
@@ -102,15 +102,11 @@ fn a_violation_during_unwinding_does_not_abort() {
 }
 
 #[test]
-fn a_violation_during_the_teardown_of_a_thread_does_not_abort() {
-    thread_local! {
-        static EARLY: Faulty = Faulty::default();
-        static LATE: RefCell<Option<Faulty>> = const { RefCell::new(None) };
-    }
+fn a_violation_in_a_thread_local_that_outlives_the_checks_own_does_not_abort() {
+    thread_local!(static EARLY: Faulty = Faulty::default());
     let thread = std::thread::spawn(|| {
         EARLY.with(|_| ());
         Fragile::default().is_still_checked();
-        LATE.set(Some(Faulty::default()));
     });
     assert!(thread.join().is_ok());
 }

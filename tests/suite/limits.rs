@@ -27,8 +27,9 @@ fn cycles_end() {
     assert_frame!(first => ());
     assert_eq!(changes(|| assert_frame!(first => nodes[2].value.set(1))), ["edges[0].edges[0].value: 0 -> 1"]);
     assert!(format!("{:?}", Snapshot::of(&first)).contains("(cycle)"));
-    // The ring leads back to the first node, where the frame no longer reaches.
-    assert_eq!(paths(|| assert_frame!(first, value => nodes[0].value.set(2))), ["edges[0].edges[0].edges[0].value"]);
+    // The ring leads back to the first node, which is judged only where it was first reached.
+    assert_frame!(first, value => nodes[0].value.set(2));
+    assert_eq!(paths(|| assert_frame!(first, edges => nodes[0].value.set(3))), ["value"]);
     let (short, long) = (ring(2), ring(5));
     first = Rc::clone(&short[0]);
     assert_frame!(first => first = Rc::clone(&long[0]));

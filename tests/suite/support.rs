@@ -2,21 +2,26 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::task::{Context, Poll, Waker};
 
-use frame_assert::{Model, assert_frame, catch};
+use frame_assert::{Change, Model, ViolationKind, assert_frame, catch};
 
-/// The lines that a violation lists, or none if there is no violation.
-pub fn changes<T>(action: impl FnOnce() -> T) -> Vec<String> {
-    catch(action).err().iter().flat_map(frame_assert::Violation::changes).map(ToString::to_string).collect()
+/// The changes that a frame violation lists, or none if there is no violation. Any other kind fails the test.
+#[track_caller]
+fn listed<T>(action: impl FnOnce() -> T) -> Vec<Change> {
+    let Err(violation) = catch(action) else { return Vec::new() };
+    assert!(violation.kind() == ViolationKind::Frame && !violation.changes().is_empty(), "{violation}");
+    violation.changes().to_vec()
 }
 
-/// The same, without the values.
+/// The lines of those changes.
+#[track_caller]
+pub fn changes<T>(action: impl FnOnce() -> T) -> Vec<String> {
+    listed(action).iter().map(ToString::to_string).collect()
+}
+
+/// Their paths.
+#[track_caller]
 pub fn paths<T>(action: impl FnOnce() -> T) -> Vec<String> {
-    catch(action)
-        .err()
-        .iter()
-        .flat_map(frame_assert::Violation::changes)
-        .map(|change| change.path().to_owned())
-        .collect()
+    listed(action).iter().map(|change| change.path().to_owned()).collect()
 }
 
 #[track_caller]

@@ -226,11 +226,11 @@ fn a_future_that_changes_threads_has_another_thread_local() {
     beside(move || block_on(future));
 }
 
-/// Runs `action` while another thread is inside a check of `other`.
+/// Runs `action` while another thread is inside a check that allows all of `other` to change.
 fn while_watching<T: Model + Sync>(other: &T, action: impl FnOnce()) {
     let barrier = Barrier::new(2);
     thread::scope(|scope| {
-        scope.spawn(|| assert_frame!(other => (barrier.wait(), barrier.wait())));
+        scope.spawn(|| assert_frame!(other, * => (barrier.wait(), barrier.wait())));
         barrier.wait();
         action();
         barrier.wait();
@@ -264,7 +264,7 @@ fn handles_whose_getter_gives_the_lock_know_of_each_other() {
 }
 
 #[test]
-fn exactly_the_cells_that_both_watch_are_excused() {
+fn exactly_the_cells_that_the_other_call_may_change_are_excused() {
     let cells: Vec<_> = (0..12).map(|_| AtomicU64::new(0)).collect();
     let orders: [&[usize]; 6] = [&[0], &[3, 1], &[9, 2, 3, 4], &[11, 10, 5, 0, 7], &[4, 6, 8, 5], &[7, 1, 7, 2, 9, 8]];
     for (ours, theirs) in orders.into_iter().flat_map(|ours| orders.map(|theirs| (ours, theirs))) {
@@ -296,7 +296,7 @@ fn a_call_that_may_change_anything_is_still_known_to_others() {
         }
     }
     let counter = Counter::default();
-    while_watching(&counter, || counter.bump());
+    assert_frame!(counter => beside(|| counter.bump()));
 }
 
 #[test]

@@ -5,46 +5,38 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::check::run::Run;
-use crate::read::Node;
-use crate::schema::{Access, Schema};
+use crate::check::log::Log;
+use crate::schema::Schema;
+use crate::tape::{Node, Value};
 
 pub(super) fn unmarked(schema: &'static Schema) -> impl Iterator<Item = String> {
-    let fields =
-        schema.records().into_iter().flat_map(|record| record.unmarked.iter().map(|field| (record.name.text, field)));
+    let records = schema.closure().into_iter().flat_map(Schema::records);
+    let fields = records.flat_map(|record| record.unmarked.iter().map(|field| (record.name, field)));
     fields.map(|(record, field)| format!("blind\t`{record}.{field}` is left out only because it lacks `#[model]`"))
 }
 
 /// The busy cells and the unbounded values, each by the innermost part that holds it.
-pub(super) fn unread(run: &Run) -> BTreeSet<String> {
-    let (reader, mut facts, mut met) = (run.walk.reader(), BTreeSet::new(), BTreeSet::new());
-    let roots = run
-        .roots
-        .iter()
-        .zip(run.site.roots)
-        .flat_map(|(root, name)| [Some(root.before), root.after].map(|at| Some((root.value(at?)?, ("", *name)))));
-    let mut pending: Vec<_> = roots.flatten().collect();
+pub(super) fn unread(log: &Log) -> BTreeSet<String> {
+    let (reader, mut facts, mut met) = (log.draft.recording.reader(), BTreeSet::new(), BTreeSet::new());
+    let ends = |entry: &crate::check::log::Entry| {
+        [Some(entry.old.at), entry.new]
+            .map(|at| Some((Value { at: at?, ..entry.old }, ("", log.site.written.roots[entry.root]))))
+    };
+    let mut pending: Vec<_> = log.entries.live().iter().flat_map(ends).flatten().collect();
     while let Some((value, part)) = pending.pop() {
         match reader.open(value) {
-            Node::Cell(cell) if cell.access == Access::BUSY => {
-                facts.insert((part, "was locked or mutably borrowed"));
-            }
-            Node::Cell(cell) => pending.push((cell.value, part)),
-            Node::Leaf(leaf, _) if leaf.name.text == "_" => {
+            Node::Cell(cell) if cell.is_busy() => _ = facts.insert((part, "was locked or mutably borrowed")),
+            Node::Leaf(leaf, _) if leaf.name == "_" => {
                 facts.insert((part, "holds values of an unbounded type, of which only the presence is compared"));
             }
-            Node::Shared(inner) if !met.insert(inner.at) => {}
-            Node::Shared(inner) | Node::Indirect(inner) | Node::Option(Some(inner)) => pending.push((inner, part)),
-            Node::Record(parts) | Node::Variant(parts) => {
-                let name = |own| if parts.record.name.text.is_empty() { part } else { (parts.record.name.text, own) };
-                pending.extend(
-                    reader.parts(parts).filter(|(own, _)| !own.secret).map(|(own, value)| (value, name(own.name.text))),
-                );
-            }
-            Node::Items(entries) if entries.width.is_none() => {
-                pending.extend(reader.entries(entries).flat_map(|entry| [(entry.key, part), (entry.value, part)]));
-            }
-            _ => {}
+            Node::Shared(pointer) if !met.insert(pointer.target.at) => {}
+            node => reader.inside(node, |own, value| match (node, own) {
+                (_, Some(own)) if own.secret => {}
+                (Node::Record(parts) | Node::Variant(parts), Some(own)) if !parts.record.name.is_empty() => {
+                    pending.push((value, (parts.record.name, own.name)));
+                }
+                _ => pending.push((value, part)),
+            }),
         }
     }
     let place = |part| match part {

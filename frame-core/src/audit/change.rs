@@ -10,32 +10,34 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use crate::check::run::Run;
-use crate::diff::{Diff, Findings, Segment, What};
-use crate::mask::{Key, Keys, Mask, Scope};
-use crate::read::{Node, Reader, Value, rank_signed};
+use crate::check::log::Log;
+use crate::diff::{Diff, Findings, Root, Segment, What};
+use crate::mask::{Key, Keys, Mask};
 use crate::schema::{Kind, Order, Schema};
+use crate::tape::{Node, Pointer, Reader, Value, rank_signed};
 
-pub(super) fn all(run: &Run, candidates: &[(&'static str, Value)]) -> BTreeSet<String> {
-    let (reader, mut changes) = (run.walk.reader(), BTreeSet::new());
-    for (index, root) in run.roots.iter().enumerate().filter(|_| run.trouble.is_none()) {
-        let Some((old, new)) = root.value(root.before).zip(root.after.and_then(|after| root.value(after))) else {
-            continue;
-        };
-        let (excused, mut findings) = (run.walk.watch.contended(), Findings::keeping(usize::MAX));
-        let mut describer = Describer {
-            run,
-            root: index,
-            old,
-            diff: Diff::new(reader, Mask::default(), &excused, run.walk.has_holes),
-            mask: run.walk.mask.clone(),
-            candidates: spread(reader, candidates),
-        };
-        describer.diff.report("", old, new, Scope::CLOSED, &mut findings);
-        changes.extend(
-            findings.found.iter().map(|found| describer.describe(&findings.path(found.trail, false), found.what)),
-        );
+pub(super) fn all(log: &Log, candidates: &[(&'static str, Value)]) -> BTreeSet<String> {
+    let (candidates, mut changes) = (spread(log.draft.recording.reader(), candidates), BTreeSet::new());
+    if log.trouble.is_some() || log.draft.recording.tables.is_too_deep {
+        return changes;
     }
+    log.with_diff(Mask::default(), |diff, roots| {
+        for (entry, root) in log.entries.live().iter().zip(roots) {
+            let mut findings = Findings::keeping(usize::MAX);
+            diff.report(&[Root { name: "", ..*root }], &mut findings);
+            let mut describer = Describer {
+                log,
+                root: entry.root,
+                old: root.old,
+                diff,
+                mask: log.draft.mask.clone(),
+                candidates: &candidates,
+            };
+            changes.extend(
+                findings.found.iter().map(|found| describer.describe(&findings.path(found.trail, false), found.what)),
+            );
+        }
+    });
     changes
 }
 
@@ -53,39 +55,39 @@ fn spread(reader: Reader<'_>, candidates: &[(&'static str, Value)]) -> Vec<(Stri
 
 fn components(reader: Reader<'_>, value: Value) -> Vec<Value> {
     match reader.open(reader.peel(value)) {
-        Node::Record(parts) if parts.record.name.text.is_empty() => reader.parts(parts).map(|(_, part)| part).collect(),
+        Node::Record(parts) if parts.record.name.is_empty() => reader.parts(parts).map(|(_, part)| part).collect(),
         _ => Vec::new(),
     }
 }
 
 fn is_unbounded(reader: Reader<'_>, value: Value) -> bool {
     let inside = |value: &Value| match reader.open(*value) {
-        Node::Indirect(inner) | Node::Shared(inner) => Some(inner),
+        Node::Indirect(inner) | Node::Shared(Pointer { target: inner, .. }) => Some(inner),
         _ => None,
     };
     core::iter::successors(Some(value), inside).take(8).any(|value| matches!(value.schema, Schema::OneOf(_)))
 }
 
-struct Describer<'a> {
-    run: &'a Run,
+struct Describer<'a, 't> {
+    log: &'a Log,
     root: usize,
     old: Value,
-    diff: Diff<'a>,
+    diff: &'a mut Diff<'t>,
     mask: Mask,
-    candidates: Vec<(String, Value)>,
+    candidates: &'a [(String, Value)],
 }
 
-impl Describer<'_> {
+impl Describer<'_, '_> {
     fn describe(&mut self, segments: &[Segment], what: What) -> String {
         let segments = &segments
             [..segments.iter().position(|segment| matches!(segment, Segment::Opaque)).unwrap_or(segments.len())];
-        let mut steps = Vec::from([format!("R{}", self.run.site.roots[self.root])]);
+        let mut steps = Vec::from([format!("R{}", self.log.site.written.roots[self.root])]);
         for (index, segment) in segments.iter().enumerate() {
             steps.push(match *segment {
-                Segment::Part(part, count) => format!("N{}/{count}", part.name.text),
-                Segment::Name(name) | Segment::Root(name) => format!("N{name}/0"),
+                Segment::Part(part, count) => format!("N{}/{count}", part.name),
+                Segment::Variant(name) | Segment::Root(name) => format!("N{name}/0"),
                 Segment::Key(Key::Value(key)) => {
-                    let keys = [key].into_iter().chain(components(self.diff.reader(), key));
+                    let keys = [key].into_iter().chain(components(self.log.draft.recording.reader(), key));
                     format!("K{}", keys.map(|key| self.equal_to(key).join("|")).collect::<Vec<_>>().join(";"))
                 }
                 Segment::Key(Key::Position(position)) => {
@@ -97,25 +99,32 @@ impl Describer<'_> {
                 Segment::Opaque => continue,
             });
         }
-        let covering = (0..self.run.site.paths.len())
+        let covering = self
+            .log
+            .draft
+            .mask
+            .paths
+            .live()
+            .iter()
+            .map(|path| path.number)
             .filter_map(|path| Some(format!("{path}:{}", self.covered_at(path, segments)?)));
         format!("{}\t{}", covering.collect::<Vec<_>>().join(","), steps.join("\t"))
     }
 
     fn equal_to(&mut self, key: Value) -> Vec<String> {
         // A parameter with no model, such as an `impl Into<String>`, compiles only as a key that has none.
-        let reader = self.diff.reader();
+        let reader = self.log.draft.recording.reader();
         let fits = |value: Value| !is_unbounded(reader, value) || is_unbounded(reader, key);
         let candidates: Vec<_> = self.candidates.iter().filter(|(_, value)| fits(*value)).collect();
         candidates.into_iter().filter(|(_, value)| self.diff.equal(*value, key)).map(|(name, _)| name.clone()).collect()
     }
 
     fn at_position(&self, position: usize) -> Vec<String> {
-        let reader = self.diff.reader();
+        let reader = self.log.draft.recording.reader();
         let is_at = |value: Value| match reader.open(reader.peel(value)) {
             Node::Leaf(leaf, _)
-                if !matches!(reader.open(value), Node::Shared(inner) if matches!(inner.schema, Schema::OneOf(_) | Schema::Shared(_) | Schema::Cell(_)))
-                    && leaf.name.text.starts_with(['u', 'i']) =>
+                if !matches!(reader.open(value), Node::Shared(inner) if matches!(inner.target.schema, Schema::OneOf(_) | Schema::Shared { .. } | Schema::Cell { .. }))
+                    && leaf.name.starts_with(['u', 'i']) =>
             {
                 let position = position as u128;
                 reader.rank(value)
@@ -128,12 +137,15 @@ impl Describer<'_> {
 
     /// How to write the position of a push or a pop, on a parameter or a field that has `len`.
     fn end_of(&self, segments: &[Segment], position: usize, what: What) -> Option<String> {
-        let (reader, root) = (self.diff.reader(), Some(self.run.site.roots[self.root]).filter(|root| !root.is_empty()));
+        let (reader, root) = (
+            self.log.draft.recording.reader(),
+            Some(self.log.site.written.roots[self.root]).filter(|root| !root.is_empty()),
+        );
         let (place, sequence) = match (segments, reader.open(self.old)) {
             ([], _) => (String::from(root.unwrap_or("self")), self.old),
-            ([Segment::Part(part, _)], Node::Record(parts)) if part.field.id == part.name.id => (
-                format!("{}.{}", root.unwrap_or("self"), part.name.text),
-                reader.parts(parts).find(|(other, _)| other.name.id == part.name.id)?.1,
+            ([Segment::Part(part, _)], Node::Record(parts)) if part.field == part.name => (
+                format!("{}.{}", root.unwrap_or("self"), part.name),
+                reader.parts(parts).find(|(other, _)| other.name == part.name)?.1,
             ),
             _ => return None,
         };
@@ -147,21 +159,20 @@ impl Describer<'_> {
         }
     }
 
-    /// After how many of its steps a change is inside one path of the frame.
-    fn covered_at(&mut self, path: usize, segments: &[Segment]) -> Option<usize> {
+    /// After how many of its steps a change is inside the path of the frame that has this number.
+    fn covered_at(&mut self, number: usize, segments: &[Segment]) -> Option<usize> {
         let mask = &mut self.mask;
+        mask.paths.clone_from(&self.log.draft.mask.paths);
+        mask.retain(|path| path.number == number);
         mask.release(0);
-        if !mask.start_one(self.run.site, path, self.root, self.run.holding, 0) {
-            return Some(0);
-        }
-        let mut scope = mask.since(0);
+        let Some(mut scope) = mask.root(self.root) else { return Some(0) };
         for (index, segment) in segments.iter().enumerate() {
             let inner = match *segment {
-                Segment::Part(part, _) => mask.part(scope, part.name.id, part.groups),
-                Segment::Name(name) | Segment::Root(name) => mask.part(scope, crate::schema::name(name).id, &[]),
-                Segment::Key(key) => mask.level(scope, &self.diff).and_then(|level| {
+                Segment::Part(part, _) => mask.part(scope, part.name, part.groups),
+                Segment::Variant(name) | Segment::Root(name) => mask.part(scope, name, &[]),
+                Segment::Key(key) => mask.level(scope, self.diff.reader()).and_then(|level| {
                     let chosen: Vec<_> = mask.choices(level).map(|choice| choice.0).collect();
-                    mask.element(level, key, &chosen, &mut self.diff)
+                    mask.element(level, key, &chosen, self.diff)
                 }),
                 Segment::Opaque => Some(scope),
             };
@@ -169,6 +180,6 @@ impl Describer<'_> {
             scope = inner;
         }
         // A path that goes on to a variant is what allowed the switch.
-        (scope.0 != 0).then_some(segments.len())
+        (!scope.is_closed()).then_some(segments.len())
     }
 }

@@ -11,30 +11,23 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::ffi::c_int;
 
-use crate::check::phases::{Check, Phase};
-use crate::host::Global;
-use crate::mask::Scope;
-use crate::model::{Model, Via};
-use crate::read::Value;
+use crate::check::frame::Check;
+use crate::host::Lock;
+use crate::impls::unbounded::Unbounded;
+use crate::model::{Model, Own, Via};
 use crate::report::violation::function_name;
 use crate::schema::Schema;
-use crate::site::Site;
-use crate::unbounded::Unbounded;
+use crate::tape::Value;
 
 /// The most facts that are kept of one function. Past that, a change is noted by its first part.
 const FACTS: usize = 400;
 
-static SEEN: Global<BTreeMap<&'static str, BTreeMap<String, u64>>> = Global::new(BTreeMap::new());
-
-unsafe extern "C" {
-    safe fn atexit(callback: extern "C" fn()) -> c_int;
-}
+static SEEN: Lock<BTreeMap<&'static str, BTreeMap<String, u64>>> = Lock::new(BTreeMap::new());
 
 extern "C" fn write_out() {
     let Some(folder) = std::env::var_os("FRAME_ASSERT_RECORDS") else { return };
-    let seen = SEEN.lock();
+    let seen = SEEN.with(core::mem::take);
     let lines =
         seen.iter().flat_map(|(id, facts)| facts.iter().map(move |(fact, count)| format!("{id}\t{count}\t{fact}\n")));
     let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
@@ -43,14 +36,6 @@ extern "C" fn write_out() {
         lines.collect::<String>(),
     ) {
         std::eprintln!("cannot record what the checks saw: {error}");
-    }
-}
-
-impl Site {
-    /// Has the whole state recorded, and compared as if nothing could change.
-    #[must_use]
-    pub const fn audited(self) -> Self {
-        Self { is_closed: true, is_keyed: true, ..self }
     }
 }
 
@@ -74,16 +59,12 @@ impl Audit {
         }
     }
 
-    pub fn candidate<T: Model + ?Sized>(&mut self, phase: &mut Phase<'_>, written: &'static str, value: &T) {
-        let walk = &mut phase.run.walk;
-        let recorded = Value::new(T::SCHEMA, walk.tape.position());
-        walk.begin(false, false);
-        value.walk(walk, Scope::CLOSED);
-        walk.end();
-        if !core::mem::take(&mut walk.too_deep) {
+    pub fn candidate<T: Model + ?Sized>(&mut self, check: &mut Check, written: &'static str, value: &T) {
+        let recording = &mut check.log().draft.recording;
+        let recorded = recording.record_apart::<Own, T>(value);
+        if !core::mem::take(&mut recording.tables.is_too_deep) {
             self.candidates.push((written, recorded));
         }
-        walk.tape.differs = false;
     }
 
     /// What an `Option` or a `Result` holds if it is a success. `test` is how a guard would ask.
@@ -94,11 +75,10 @@ impl Audit {
 
     /// Counts the call, with all that it showed.
     pub fn note(&self, id: &'static str, check: &mut Check) {
-        let Some(phase) = check.after() else { return };
-        let (run, calls) =
-            (&*phase.run, SEEN.with(|seen| seen.get(id).and_then(|facts| facts.get("call").copied()).unwrap_or(0)));
+        let Some(log) = check.0.as_deref() else { return };
+        let calls = SEEN.with(|seen| seen.get(id).and_then(|facts| facts.get("call").copied()).unwrap_or(0));
         let outcome = if self.failure.is_some() { "failure" } else { "success" };
-        let mut facts: BTreeSet<_> = change::all(run, &self.candidates)
+        let mut facts: BTreeSet<_> = change::all(log, &self.candidates)
             .into_iter()
             .map(|change| format!("change\t{outcome}\t{change}"))
             .collect();
@@ -106,18 +86,20 @@ impl Audit {
         if calls == 0 {
             facts.insert(format!(
                 "name\t{}\t{}",
-                function_name(run.site.owner, run.site.function),
-                run.site.roots.join("\t")
+                function_name(log.site.written.owner, log.site.written.function),
+                log.site.written.roots.join("\t")
             ));
-            facts.extend(self.unmodelled.iter().map(|&root| format!("change\tsuccess\t\tR{}", run.site.roots[root])));
+            facts.extend(
+                self.unmodelled.iter().map(|&root| format!("change\tsuccess\t\tR{}", log.site.written.roots[root])),
+            );
             facts.extend(self.schemas.iter().flat_map(|schema| blind::unmarked(schema)));
         }
-        if calls < 64 || calls.is_power_of_two() || run.walk.has_holes {
-            facts.extend(blind::unread(run));
+        if calls < 64 || calls.is_power_of_two() || log.draft.recording.tables.has_busy_cells {
+            facts.extend(blind::unread(log));
         }
         SEEN.with(|seen| {
             if seen.is_empty() {
-                atexit(write_out);
+                crate::host::erased::at_exit(write_out);
             }
             let known = seen.entry(id).or_default();
             for mut fact in facts.into_iter().chain(["call".into()]) {

@@ -1,81 +1,69 @@
-//! Preconditions, postconditions and invariants: when they are evaluated, and where they fail.
+//! Evaluates preconditions, postconditions and invariants, and raises those that are false.
 
-use core::any::TypeId;
-use core::fmt;
+use alloc::boxed::Box;
+use core::any::Any;
 
 use super::raise::raise;
-use super::thread::{Suspension, Thread};
-use crate::host::around_polls;
-use crate::report::condition::{Condition, Shown, violation};
-use crate::unbounded::erased_id;
+use crate::host::{Suspension, attempt};
+use crate::report::condition::Failure;
 
-/// The time in which conditions are evaluated. Other checks on the thread are suspended.
-pub struct Checking(#[expect(dead_code, reason = "it acts when dropped")] Suspension);
+/// Evaluates the user's expressions while other checks on the thread are suspended. It gives `None` if they are
+/// suspended already. As a `Fn`, the closure can change nothing that it names; `saved` is what it may consume.
+#[inline]
+pub fn evaluate<S, R>(saved: S, expressions: impl Fn(S) -> R) -> Option<R> {
+    let suspension = Suspension::begin();
+    if suspension.is_outermost { Some(expressions(saved)) } else { None }
+}
 
-impl Checking {
-    /// Gives `None` if checks are suspended already.
-    #[inline(always)]
-    #[must_use]
-    pub fn start() -> Option<Self> {
-        let suspension = Suspension::new();
-        if suspension.was_suspended { None } else { Some(Self(suspension)) }
+/// Evaluates the condition of `check = if`.
+#[inline]
+pub fn only_if(condition: impl Fn() -> bool) -> bool {
+    matches!(evaluate((), |()| condition()), Some(true))
+}
+
+/// Has the compiler check that expressions change nothing, where they are evaluated in place.
+pub const fn read_only<R>(_: &impl Fn() -> R) {}
+
+/// Builds the report of a condition that was evaluated in place. It is out of line, so that the condition stays cheap.
+#[cold]
+#[inline(never)]
+pub fn failing(report: impl FnOnce()) {
+    let suspension = Suspension::begin();
+    if suspension.is_outermost {
+        report();
     }
+}
 
-    /// The same for a condition that is known to be false, so that the optimiser moves its report aside.
-    #[cold]
-    #[inline(never)]
-    #[must_use]
-    pub fn start_report() -> Option<Self> {
-        Self::start()
-    }
-
-    /// Reports that `part` of a condition is false.
+impl Failure<'_> {
     #[cold]
     #[track_caller]
-    pub fn violated(
-        &self,
-        condition: &Condition,
-        part: &str,
-        message: Option<fmt::Arguments<'_>>,
-        values: &[Shown<'_>],
-    ) {
-        raise(violation(condition, part, message, values));
+    pub fn raise(&self) {
+        raise(self.violation());
     }
 }
 
-/// Keeps a type's invariant from being checked while it lives.
-pub struct Midway(Option<Thread>);
+/// The value of an `old(..)` that the condition may not come to. A panic in it counts only if the condition does.
+pub struct Deferred<T>(Option<Result<T, Panic>>);
 
-impl Midway {
-    /// Whether the invariant of `T` is due.
-    #[must_use]
-    pub fn is_outside<T: ?Sized>() -> bool {
-        !Thread::current().is_midway(erased_id::<T>())
+/// A panic's payload. The lock keeps a future that holds it `Sync`.
+struct Panic(crate::host::Lock<Option<Box<dyn Any + Send>>>);
+
+impl<T> Deferred<T> {
+    /// Evaluates it. The closure gives `None` if what is known on entry shows that it is not needed.
+    pub fn new(value: impl FnOnce() -> Option<T>) -> Self {
+        Self(attempt(value).map_err(|panic| Panic(crate::host::Lock::new(Some(panic)))).transpose())
     }
 
-    #[inline(always)]
-    #[must_use]
-    pub fn of<T: ?Sized>(enters: bool) -> Self {
-        if enters { Self::enter(erased_id::<T>()) } else { Self(None) }
-    }
-
-    #[inline]
-    fn enter(id: TypeId) -> Self {
-        let thread = Thread::current();
-        Self(if thread.enter(id) { Some(thread) } else { None })
-    }
-
-    /// Runs the body of an async method, which counts only while it is polled.
-    pub fn while_polled<T: ?Sized, F: Future>(enters: bool, body: F) -> impl Future<Output = F::Output> {
-        around_polls(body, move || Self::of::<T>(enters))
-    }
-}
-
-impl Drop for Midway {
-    #[inline(always)]
-    fn drop(&mut self) {
-        if let Some(thread) = self.0 {
-            thread.leave();
+    /// # Panics
+    ///
+    /// It goes on with the panic that its evaluation raised.
+    pub fn get(self) -> T {
+        match self.0.expect("an operand that guards an `old(..)` has one value before and after the body") {
+            Ok(value) => value,
+            #[cfg(feature = "std")]
+            Err(Panic(panic)) => std::panic::resume_unwind(panic.with(Option::take).unwrap_or_else(|| Box::new(()))),
+            #[cfg(not(feature = "std"))]
+            Err(Panic(_panic)) => unreachable!("without std a panic is not caught"),
         }
     }
 }

@@ -1,7 +1,13 @@
-//! The life of one check: a snapshot before the body, and a comparison after it.
+//! The life of one checked call.
 
 pub(crate) mod condition;
-pub(crate) mod phases;
+pub(crate) mod frame;
+pub(crate) mod invariant;
+mod local;
+pub(crate) mod log;
 pub(crate) mod raise;
-pub(crate) mod run;
-pub(crate) mod thread;
+mod sharing;
+pub(crate) mod site;
+pub(crate) mod snapshot;
+pub(crate) mod task;
+mod verdict;

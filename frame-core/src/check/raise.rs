@@ -3,15 +3,14 @@
 use alloc::string::{String, ToString};
 use alloc::sync::Arc;
 
-use super::thread::Suspension;
-use crate::host::Global;
+use crate::host::{Lock, Suspension};
 #[cfg(feature = "std")]
-use crate::host::is_unwinding;
+use crate::host::{attempt, is_unwinding};
 use crate::report::violation::Violation;
 
 type Handler = Arc<dyn Fn(&Violation) + Send + Sync>;
 
-static HANDLER: Global<Option<Handler>> = Global::new(None);
+static HANDLER: Lock<Option<Handler>> = Lock::new(None);
 
 pub fn on_violation(handler: impl Fn(&Violation) + Send + Sync + 'static) {
     let handler: Handler = Arc::new(handler);
@@ -28,7 +27,7 @@ std::thread_local! {
 #[expect(clippy::missing_errors_doc, reason = "the facade has its docs")]
 pub fn catch<T>(action: impl FnOnce() -> T) -> Result<T, Violation> {
     let outer = CATCHING.replace(Some(is_unwinding()));
-    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(action));
+    let outcome = attempt(action);
     CATCHING.set(outer);
     outcome.map_err(|panic| *panic.downcast().unwrap_or_else(|other| std::panic::resume_unwind(other)))
 }
@@ -44,9 +43,9 @@ pub fn raise(violation: Violation) {
     }
     let Some(handler) = HANDLER.with(|slot| slot.clone()) else { return fail(violation.to_string()) };
     // The handler may call the very function that is at fault.
-    let _suspension = Suspension::new();
+    let _suspension = Suspension::begin();
     #[cfg(feature = "std")]
-    if let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| handler(&violation))) {
+    if let Err(panic) = attempt(|| handler(&violation)) {
         if !would_abort() {
             std::panic::resume_unwind(panic);
         }
@@ -55,7 +54,7 @@ pub fn raise(violation: Violation) {
     handler(&violation);
 }
 
-/// Panics with a `String`; or prints it, where a panic would abort the process.
+/// Panics with a `String`, or prints it where a panic would abort the process.
 #[cold]
 #[track_caller]
 pub(crate) fn fail(message: String) {
@@ -72,9 +71,8 @@ pub(crate) fn fail(message: String) {
     panic!("{message}");
 }
 
-/// Std has no other way to tell that a thread-local's destructor is running than its stack.
+/// Whether the thread is unwinding, or is known to be running the destructors of its thread-locals.
 #[cfg(feature = "std")]
 fn would_abort() -> bool {
-    let is_destructor = |line: &str| line.contains("std::sys::thread_local::") && line.contains("::destroy");
-    is_unwinding() || std::backtrace::Backtrace::force_capture().to_string().lines().any(is_destructor)
+    is_unwinding() || super::local::is_ending()
 }

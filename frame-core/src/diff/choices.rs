@@ -2,59 +2,90 @@
 
 use alloc::vec::Vec;
 
+use super::collections::{Listing, Suspect};
 use super::engine::Diff;
 use super::findings::What;
+use super::order::Kept;
 use crate::mask::{Key, Level, Scope};
 
 /// A `?` of a level, and a number that it shares with those that allow just what it does.
-pub(super) type Choice = (usize, usize);
+type Choice = (usize, usize);
 
-/// The changes at one key.
-pub(super) type Claim<'a> = (Key, &'a [What]);
+/// The changes at one key that need a `?`.
+type Need = (Key, Vec<What>);
 
-/// Judges what each claim has spent, and what is left.
+/// Judges what each need has been given, and what is left.
 type Accept<'a, D> = dyn FnMut(&mut D, &[Vec<usize>], &[Choice]) -> bool + 'a;
 
 impl Diff<'_> {
     /// The scope of the element at `key`, if `chosen` are spent on it.
-    pub(super) fn scope(&mut self, level: Option<Level>, key: Key, chosen: &[usize]) -> Option<Scope> {
-        level.map_or(Some(Scope::CLOSED), |level| self.with_mask(|mask, keys| mask.element(level, key, chosen, keys)))
+    pub(super) fn scope(&mut self, level: Level, key: Key, chosen: &[usize]) -> Option<Scope> {
+        if level.is_closed() {
+            Some(Scope::CLOSED)
+        } else {
+            self.with_mask(|mask, keys| mask.element(level, key, chosen, keys))
+        }
     }
 
-    pub(super) fn covers(&mut self, level: Option<Level>, (key, changes): Claim<'_>, chosen: &[usize]) -> bool {
+    /// Whether the `?` of a level can be spent so that nothing is left to report.
+    pub(super) fn fits_choices(&mut self, listing: &mut Listing, kept: &[Kept], choices: &[Choice]) -> bool {
+        let (level, mut needs) = (listing.level, Vec::<Need>::new());
+        while let Some(Suspect { key, what }) = self.next_suspect(listing).filter(|_| needs.len() <= choices.len()) {
+            if !self.covers(level, key, &[what], &[]) {
+                match needs.iter_mut().find(|need| self.is_same_key(need.0, key)) {
+                    Some(need) => need.1.push(what),
+                    None => needs.push((key, Vec::from([what]))),
+                }
+            }
+        }
+        self.spend(level, &needs, choices, &mut Vec::new(), &mut |diff, spent, free| {
+            let moves = diff.moves(kept, |diff, key| {
+                let need = needs.iter().position(|need| diff.is_same_key(need.0, key));
+                diff.scope(level, key, need.map_or(&[], |need| &spent[need])).is_none()
+            });
+            let needs: Vec<_> = moves.iter().map(|suspect| (suspect.key, Vec::from([suspect.what]))).collect();
+            diff.spend(level, &needs, free, &mut Vec::new(), &mut |_, _, _| true)
+        })
+    }
+
+    fn is_same_key(&mut self, a: Key, b: Key) -> bool {
+        matches!((a, b), (Key::Value(a), Key::Value(b)) if self.allows(a, b, Scope::CLOSED))
+    }
+
+    fn covers(&mut self, level: Level, key: Key, changes: &[What], chosen: &[usize]) -> bool {
         let Some(scope) = self.scope(level, key, chosen) else { return true };
         changes
             .iter()
             .all(|change| matches!(*change, What::Values(Some(old), Some(new)) if self.allows(old, new, scope)))
     }
 
-    /// Looks for a way to spend some of `free` on each claim, so that all are covered. `spent`
+    /// Looks for a way to spend some of `free` on each need, so that all are covered. `spent`
     /// holds what the first has got so far, and `accept` has the last word on each way found.
-    pub(super) fn spend(
+    fn spend(
         &mut self,
-        level: Option<Level>,
-        claims: &[Claim<'_>],
+        level: Level,
+        needs: &[Need],
         free: &[Choice],
         spent: &mut Vec<Vec<usize>>,
         accept: &mut Accept<'_, Self>,
     ) -> bool {
-        if claims.len() > free.len() {
+        if needs.len() > free.len() {
             return false;
         }
-        if claims.is_empty() {
+        if needs.is_empty() {
             return accept(self, spent, free);
         }
         spent.push(Vec::new());
-        let found = self.spend_more(level, claims, free, 0, spent, accept);
+        let found = self.spend_more(level, needs, free, 0, spent, accept);
         spent.pop();
         found
     }
 
-    /// Gives the first claim one more choice, from `from` on.
+    /// Gives the first need one more choice, from `from` on.
     fn spend_more(
         &mut self,
-        level: Option<Level>,
-        claims: &[Claim<'_>],
+        level: Level,
+        needs: &[Need],
         free: &[Choice],
         from: usize,
         spent: &mut Vec<Vec<usize>>,
@@ -67,10 +98,10 @@ impl Diff<'_> {
             }
             let mut rest = free.to_vec();
             spent[this].push(rest.remove(index).0);
-            let found = if self.covers(level, claims[0], &spent[this]) {
-                self.spend(level, &claims[1..], &rest, spent, accept)
+            let found = if self.covers(level, needs[0].0, &needs[0].1, &spent[this]) {
+                self.spend(level, &needs[1..], &rest, spent, accept)
             } else {
-                self.spend_more(level, claims, &rest, index, spent, accept)
+                self.spend_more(level, needs, &rest, index, spent, accept)
             };
             spent[this].pop();
             found

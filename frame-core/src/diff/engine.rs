@@ -1,15 +1,29 @@
-//! Compares pairs of values from a list, so that depth costs no stack.
+//! The full comparison. It takes pairs of values from a list, so that depth costs no stack.
 
+use alloc::boxed::Box;
 use alloc::collections::BTreeSet;
+use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::collections::Listing;
 use super::findings::{Findings, Segment, Trail, What};
-use crate::digest::Hasher;
+use super::graph::{Graph, Vertex};
 use crate::host::Floor;
-use crate::mask::{Keys, Mask, Scope};
-use crate::overlap::Cells;
-use crate::read::{Cell, Node, Parts, Reader, Value, address};
+use crate::impls::leaves::DEBUG;
+use crate::mask::{Cursor, Keys, Mask, Scope};
 use crate::schema::{Access, Kind, Schema};
+use crate::tape::digest::{Excuses, Hasher};
+use crate::tape::{Cell, Node, Parts, Pointer, Reader, Value, address};
+
+/// A watched object, before the body and after it.
+pub(crate) struct Root {
+    /// It is empty for the receiver.
+    pub name: &'static str,
+    pub old: Value,
+    pub new: Value,
+    /// It is `None` if all of the object may change.
+    pub scope: Option<Scope>,
+}
 
 /// Something that is still to be compared, or to be reported when its turn comes.
 #[derive(Clone, Copy)]
@@ -18,61 +32,81 @@ pub(super) struct Task {
     pub scope: Scope,
     pub trail: Trail,
     pub segment: Option<Segment>,
-    pub secret: bool,
+    pub is_secret: bool,
+    /// How many `Rc`s and `Arc`s lie on the way to it.
+    pub depth: usize,
 }
 
-impl Task {
-    pub fn new(what: What, scope: Scope, trail: Trail, segment: Option<Segment>) -> Self {
-        Self { what, scope, trail, segment, secret: false }
-    }
+pub(super) enum Job {
+    One(Task),
+    /// The elements of a collection, which are looked at one by one so that they take no memory.
+    Many(Box<Listing>),
 }
 
-/// Two shared objects, and the scope that they were compared in.
-type Meeting = [usize; 5];
+/// Two shared objects, their schemas, whether they were met on a longer path, and the scope that they were compared in.
+type Meeting = ([usize; 4], bool, Vec<Cursor>);
 
 pub(crate) struct Diff<'t> {
     pub(super) reader: Reader<'t>,
-    pub(super) mask: Mask,
+    pub mask: Mask,
     pub(super) hasher: Hasher<'t>,
-    pub(super) excused: &'t Cells,
-    has_holes: bool,
+    excuses: Excuses<'t>,
+    /// It is `None` where no object has two paths.
+    pub(super) graph: Option<Graph>,
+    /// The depth of the task in hand.
+    pub(super) depth: usize,
     /// The shared objects that something secret leads to.
     pub secrets: BTreeSet<usize>,
-    /// The meetings that are known, or assumed, to find nothing; and the order they came in.
+    /// The meetings that are known, or assumed, to find nothing, and the order that they came in.
     assumed: (BTreeSet<Meeting>, Vec<Meeting>),
     /// The meetings that have been reported on, and the objects in them.
     reported: (BTreeSet<Meeting>, BTreeSet<usize>),
+    /// The objects whose pointer was replaced on a shortest path, each with its comparison in place.
+    displaced: Vec<(usize, Task)>,
     floor: Floor,
-    pub too_deep: bool,
+    pub is_too_large: bool,
 }
 
 impl<'t> Diff<'t> {
-    pub fn new(reader: Reader<'t>, mask: Mask, excused: &'t Cells, has_holes: bool) -> Self {
-        let mut hasher = Hasher::default();
-        hasher.excused = Some(excused);
-        let (secrets, assumed, reported) = Default::default();
+    /// The scopes of the roots must be the mask's.
+    pub fn new(reader: Reader<'t>, mut mask: Mask, excuses: Excuses<'t>, roots: &[Root]) -> Self {
+        let graph = reader.has_aliases.then(|| Graph::new(&reader, &mut mask, roots));
+        let (mut hasher, (secrets, assumed, reported, displaced)) = (Hasher::new(excuses), Default::default());
+        hasher.prefers_old = core::ptr::eq(reader.objects[0], reader.objects[1]) && graph.is_some();
+        let floor = Floor::below_here();
         Self {
             reader,
             mask,
             hasher,
-            excused,
-            has_holes,
+            excuses,
+            graph,
+            depth: 0,
             secrets,
             assumed,
             reported,
-            floor: Floor::below_here(),
-            too_deep: false,
+            displaced,
+            floor,
+            is_too_large: false,
         }
     }
 
-    pub fn mask(&mut self) -> &mut Mask {
-        &mut self.mask
+    /// Adds every change that the scopes of the roots do not allow.
+    pub fn report(&mut self, roots: &[Root], findings: &mut Findings) {
+        for &Root { name, old, new, scope } in roots {
+            let segment = Some(Segment::Root(name)).filter(|_| !name.is_empty());
+            scope.inspect(|&scope| _ = self.run(Task { segment, ..self.task(old, new, scope) }, Some(findings)));
+        }
+        while let Some((number, task)) = self.displaced.pop() {
+            let Some(graph) = self.graph.as_mut().filter(|graph| !graph.settled[number]) else { continue };
+            if let Some(scope) = graph.scope(&mut self.mask, Vertex::Object(number), task.depth, task.scope) {
+                self.run(Task { scope, ..task }, Some(findings));
+            }
+        }
     }
 
-    /// Adds every change that the scope does not allow, under the name of the root.
-    pub fn report(&mut self, root: &'static str, old: Value, new: Value, scope: Scope, findings: &mut Findings) {
-        let name = Some(Segment::Root(root)).filter(|_| !root.is_empty());
-        self.run(Task::new(What::Values(Some(old), Some(new)), scope, Trail::default(), name), Some(findings));
+    fn task(&self, old: Value, new: Value, scope: Scope) -> Task {
+        let what = What::Values(Some(old), Some(new));
+        Task { what, scope, trail: Trail::default(), segment: None, is_secret: false, depth: self.depth }
     }
 
     /// Whether the scope allows every change.
@@ -81,41 +115,48 @@ impl<'t> Diff<'t> {
             return true;
         }
         // Keys are matched by recursion, and a key may lead to the next collection.
-        self.too_deep |= self.floor.is_reached();
-        let mark = self.assumed.1.len();
-        let allowed = !self.too_deep
-            && self.run(Task::new(What::Values(Some(old), Some(new)), scope, Trail::default(), None), None);
-        if !allowed {
+        self.is_too_large |= self.floor.is_reached();
+        let (mark, cursors) = (self.assumed.1.len(), self.mask.mark());
+        let is_allowed = !self.is_too_large && self.run(self.task(old, new, scope), None);
+        self.mask.release(cursors);
+        if !is_allowed {
             for meeting in self.assumed.1.drain(mark..) {
                 self.assumed.0.remove(&meeting);
             }
         }
-        allowed
+        is_allowed
     }
 
-    /// Without `findings`, stops at the first change and returns false.
+    /// Without `findings`, it stops at the first change and returns false.
     fn run(&mut self, first: Task, mut findings: Option<&mut Findings>) -> bool {
-        let (mut next, mut tasks) = (Some(first), Vec::new());
-        while let Some(mut task) = next.take().or_else(|| tasks.pop()) {
-            if let (Some(findings), Some(segment)) = (&mut findings, task.segment) {
+        let (mut next, mut jobs, depth) = (Some(first), Vec::new(), self.depth);
+        let is_allowed = loop {
+            let mut task = match next.take().map(Job::One).or_else(|| jobs.pop()) {
+                None => break true,
+                Some(Job::One(task)) => task,
+                Some(Job::Many(mut listing)) => {
+                    next = self.next_element(&mut listing, findings.as_deref_mut());
+                    jobs.extend(next.is_some().then_some(Job::Many(listing)));
+                    continue;
+                }
+            };
+            if let (Some(findings), Some(segment)) = (&mut findings, task.segment.take()) {
                 task.trail = findings.extend(task.trail, segment);
             }
             let change = match task.what {
                 What::Values(Some(old), Some(new)) => {
-                    let queued = tasks.len();
-                    let change = self.compare(old, new, &mut task, findings.as_deref_mut(), &mut tasks);
-                    tasks[queued..].reverse();
-                    change
+                    self.compare(old, new, &mut task, findings.as_deref_mut(), &mut jobs)
                 }
                 change => Some(change),
             };
             match (change, &mut findings) {
                 (None, _) => {}
                 (Some(change), Some(findings)) => findings.add(task.trail, change),
-                (Some(_), None) => return false,
+                (Some(_), None) => break false,
             }
-        }
-        true
+        };
+        self.depth = depth;
+        is_allowed
     }
 
     /// Compares the outermost layers, and queues what lies inside them.
@@ -125,114 +166,151 @@ impl<'t> Diff<'t> {
         mut new: Value,
         task: &mut Task,
         mut findings: Option<&mut Findings>,
-        tasks: &mut Vec<Task>,
+        jobs: &mut Vec<Job>,
     ) -> Option<What> {
         let whole = What::Values(Some(old), Some(new));
         loop {
-            if task.secret && findings.is_some() {
+            self.depth = task.depth;
+            if task.is_secret && findings.is_some() {
                 return (!self.allows(old, new, task.scope)).then_some(What::Secret);
             }
-            let nodes = (self.reader.open(old), self.reader.open(new));
-            if let (Schema::Dynamic { is_opaque: true }, Some(findings)) = (old.schema, &mut findings) {
+            if let (Schema::Computed { is_opaque: true, .. }, Some(findings)) = (old.schema, &mut findings) {
                 task.trail = findings.extend(task.trail, Segment::Opaque);
             }
-            let is_shared = matches!(nodes, (Node::Shared(_), _) | (_, Node::Shared(_)));
-            match nodes {
+            (old, new) = match (self.reader.open(old), self.reader.open(new)) {
                 (Node::Leaf(a, x), Node::Leaf(b, y)) => {
-                    return (a.name.id != b.name.id || x != y).then_some(What::Values(Some(old), Some(new)));
+                    let is_equal = a.name == b.name && (x == y || (old.schema.agrees(DEBUG) && differ_in_locks(x, y)));
+                    return (!is_equal).then_some(What::Values(Some(old), Some(new)));
                 }
                 (Node::Any, _) | (_, Node::Any) | (Node::Option(None), Node::Option(None)) => return None,
-                (Node::Cell(a), Node::Cell(b))
-                    if a.access == Access::THREAD_LOCAL && b.access == a.access && a.address != b.address =>
-                {
-                    // A future has moved to another thread, whose value is another.
-                    return None;
-                }
-                // What others did to one object cannot excuse its being replaced, unless it is a real cell.
-                (Node::Cell(a), Node::Cell(b))
-                    if a.address != b.address
-                        && matches!(a.value.schema, Schema::Dynamic { .. })
-                        && a.access != Access::BUSY
-                        && b.access != Access::BUSY =>
-                {
-                    (old, new) = (a.value, b.value);
-                }
-                (Node::Cell(a), Node::Cell(b)) => (old, new) = (self.enter(a, task)?, self.enter(b, task)?),
-                (Node::Cell(a), _) => old = self.enter(a, task)?,
-                (_, Node::Cell(b)) => new = self.enter(b, task)?,
-                (Node::Shared(a) | Node::Indirect(a), Node::Shared(b) | Node::Indirect(b))
-                | (Node::Option(Some(a)), Node::Option(Some(b))) => (old, new) = (a, b),
-                (Node::Shared(a) | Node::Indirect(a), _) => old = a,
-                (_, Node::Shared(b) | Node::Indirect(b)) => new = b,
-                (Node::Record(a), Node::Record(b)) if are_alike(&a, &b) => return self.parts(a, b, task, tasks),
+                (Node::Cell(a), Node::Cell(b)) => self.cells(&a, &b, task)?,
+                (Node::Cell(a), _) => (self.enter(&a, task)?, new),
+                (_, Node::Cell(b)) => (old, self.enter(&b, task)?),
+                (Node::Shared(a), Node::Shared(b)) => self.pointers(&a, &b, task, findings.as_deref())?,
+                (Node::Indirect(a), Node::Indirect(b)) | (Node::Option(Some(a)), Node::Option(Some(b))) => (a, b),
+                (Node::Indirect(a), _) => (a, new),
+                (_, Node::Indirect(b)) => (old, b),
+                (Node::Shared(a), _) => self.meet(a.target, new, false, task, findings.as_deref())?,
+                (_, Node::Shared(b)) => self.meet(old, b.target, false, task, findings.as_deref())?,
+                (Node::Record(a), Node::Record(b)) if are_alike(&a, &b) => return self.parts(a, b, task, jobs),
                 (Node::Variant(a), Node::Variant(b)) => {
-                    let scopes = [a, b].map(|variant| self.mask.part(task.scope, variant.record.name.id, &[]));
-                    return match scopes {
+                    return match [a, b].map(|variant| self.mask.part(task.scope, variant.record.name, &[])) {
                         [None, None] => None,
                         [Some(scope), _] if are_alike(&a, &b) => {
                             if let Some(findings) = findings {
-                                task.trail = findings.extend(task.trail, Segment::Name(a.record.name.text));
+                                task.trail = findings.extend(task.trail, Segment::Variant(a.record.name));
                             }
-                            self.parts(a, b, &Task { scope, ..*task }, tasks)
+                            self.parts(a, b, &Task { scope, ..*task }, jobs)
                         }
                         _ => Some(whole),
                     };
                 }
                 (Node::Items(a), Node::Items(b)) if family(a.kind) == family(b.kind) => {
-                    self.items(a, b, task, findings.is_some_and(|findings| !findings.is_full()), tasks);
+                    jobs.extend(
+                        self.listing(a, b, task, findings.as_deref()).map(|listing| Job::Many(Box::new(listing))),
+                    );
                     return None;
                 }
                 _ => return Some(whole),
-            }
-            if is_shared && self.reader.has_aliases {
-                if !self.is_first_meeting(old, new, task.scope, findings.as_deref()) {
-                    return None;
-                }
-                task.secret |= self.secrets.contains(&old.at) || self.secrets.contains(&new.at);
-            }
+            };
         }
     }
 
-    /// The value of a cell, unless it is left out of this check.
-    fn enter(&self, cell: Cell, task: &mut Task) -> Option<Value> {
-        if cell.access == Access::SHARED {
-            task.trail = task.trail.in_cell(cell.address, matches!(cell.value.schema, Schema::Dynamic { .. }));
+    /// The values of two cells, unless they are left out of this check.
+    fn cells(&mut self, old: &Cell, new: &Cell, task: &mut Task) -> Option<(Value, Value)> {
+        if old.address == new.address {
+            if let (Some(graph), true) = (&mut self.graph, old.address != 0) {
+                task.scope = graph.scope(&mut self.mask, Vertex::Cell(old.address), task.depth, task.scope)?;
+            }
+        } else if old.access & new.access & Access::THREAD_LOCAL != 0 {
+            // A future has moved to another thread, whose value is another.
+            return None;
+        } else if old.is_computed() && !old.is_busy() && !new.is_busy() {
+            // What others did to one object cannot excuse its being replaced.
+            return Some((old.value, new.value));
         }
-        (cell.access != Access::BUSY && !self.excused.contains(cell.address)).then_some(cell.value)
+        Some((self.enter(old, task)?, self.enter(new, task)?))
     }
 
-    fn is_first_meeting(&mut self, old: Value, new: Value, scope: Scope, findings: Option<&Findings>) -> bool {
-        let meeting = [old.at, new.at, address(old.schema), address(new.schema), scope.id()];
-        let Some(findings) = findings else {
-            let is_first = self.assumed.0.insert(meeting);
-            self.assumed.1.extend(is_first.then_some(meeting));
-            return is_first;
+    fn enter(&self, cell: &Cell, task: &mut Task) -> Option<Value> {
+        if cell.address != 0 && cell.access & Access::THREAD_LOCAL == 0 {
+            task.trail = task.trail.in_cell(cell.address, cell.is_computed());
+        }
+        (!cell.is_busy() && !(self.excuses)(cell)).then_some(cell.value)
+    }
+
+    /// The objects of two pointers, unless they are judged elsewhere or have been compared already.
+    fn pointers(
+        &mut self,
+        old: &Pointer,
+        new: &Pointer,
+        task: &mut Task,
+        findings: Option<&Findings>,
+    ) -> Option<(Value, Value)> {
+        task.depth += old.is_counted as usize;
+        let mut is_longer = false;
+        if let (Some(graph), Some((number, address))) = (&mut self.graph, old.object) {
+            is_longer = graph.is_longer(Vertex::Object(number), task.depth);
+            if new.object.is_some_and(|(_, other)| other == address) {
+                task.scope = graph.scope(&mut self.mask, Vertex::Object(number), task.depth, task.scope)?;
+            } else if let (at @ 1.., false, Some(_)) = (self.reader.objects[0][number].at[1], is_longer, findings) {
+                let what = What::Values(Some(old.target), Some(Value { at, ..old.target }));
+                self.displaced.push((number, Task { what, is_secret: self.secrets.contains(&old.target.at), ..*task }));
+            }
+        }
+        if old.object.is_none() && new.object.is_none() {
+            return Some((old.target, new.target));
+        }
+        self.meet(old.target, new.target, is_longer, task, findings)
+    }
+
+    /// Passes two objects on, unless they have met in this scope before. That is what ends a cycle.
+    fn meet(
+        &mut self,
+        old: Value,
+        new: Value,
+        is_longer: bool,
+        task: &mut Task,
+        findings: Option<&Findings>,
+    ) -> Option<(Value, Value)> {
+        if self.graph.is_none() {
+            return Some((old, new));
+        }
+        task.is_secret |= self.secrets.contains(&old.at) || self.secrets.contains(&new.at);
+        let meeting =
+            ([old.at, new.at, address(old.schema), address(new.schema)], is_longer, self.mask.cursors(task.scope));
+        let is_first = if let Some(findings) = findings {
+            // Two rings of unlike lengths would bring every node of one to every node of the other.
+            // Once the verdict is settled, objects that have both been looked at are left alone.
+            let (meetings, objects) = &mut self.reported;
+            let is_worth_it =
+                findings.total == 0 || !task.scope.is_closed() || (objects.insert(old.at) | objects.insert(new.at));
+            is_worth_it && meetings.insert(meeting)
+        } else {
+            self.assumed.0.insert(meeting.clone()) && (self.assumed.1.push(meeting), true).1
         };
-        // Two rings of unlike lengths would bring every node of one to every node of the other.
-        // Once the verdict is settled, objects that have both been looked at are left alone.
-        let (meetings, objects) = &mut self.reported;
-        let has_stranger = scope.0 != 0 || (objects.insert(old.at) | objects.insert(new.at));
-        (has_stranger || findings.total == 0) && meetings.insert(meeting)
+        is_first.then_some((old, new))
     }
 
-    fn parts(&mut self, old: Parts, new: Parts, task: &Task, tasks: &mut Vec<Task>) -> Option<What> {
-        let count = old.record.parts.len();
+    fn parts(&mut self, old: Parts, new: Parts, task: &Task, jobs: &mut Vec<Job>) -> Option<What> {
+        let (queued, count) = (jobs.len(), old.record.parts.len());
         for ((part, old), (_, new)) in self.reader.parts(old).zip(self.reader.parts(new)) {
-            if let Some(scope) =
-                self.mask.part(task.scope, part.name.id, part.groups).filter(|_| !self.reader.identical(old, new))
-            {
-                let task =
-                    Task::new(What::Values(Some(old), Some(new)), scope, task.trail, Some(Segment::Part(part, count)));
-                tasks.push(Task { secret: part.secret, ..task });
+            let scope = self.mask.part(task.scope, part.name, part.groups);
+            if let Some(scope) = scope.filter(|_| !self.reader.identical(old, new)) {
+                let (what, segment) = (What::Values(Some(old), Some(new)), Some(Segment::Part(part, count)));
+                jobs.push(Job::One(Task { what, scope, segment, is_secret: part.secret, ..*task }));
             }
         }
+        jobs[queued..].reverse();
         None
     }
 
     /// Lends the mask out, beside the engine that it needs to match keys.
     pub(super) fn with_mask<R>(&mut self, ask: impl FnOnce(&mut Mask, &mut Self) -> R) -> R {
-        // Keys are compared in a closed scope, for which an empty mask does as well.
-        let mut mask = core::mem::take(&mut self.mask);
+        // Keys are compared in a closed scope, for which an empty mask does as well, unless a graph widens it.
+        let spare =
+            if self.graph.as_ref().is_some_and(Graph::has_named_paths) { self.mask.clone() } else { Mask::default() };
+        let mut mask = core::mem::replace(&mut self.mask, spare);
         let answer = ask(&mut mask, self);
         self.mask = mask;
         answer
@@ -240,16 +318,12 @@ impl<'t> Diff<'t> {
 }
 
 impl Keys for Diff<'_> {
-    fn reader(&self) -> Reader<'_> {
-        self.reader
+    fn reader(&self) -> &Reader<'_> {
+        &self.reader
     }
 
     fn equal(&mut self, a: Value, b: Value) -> bool {
         self.allows(a, b, Scope::CLOSED)
-    }
-
-    fn hashable(&self) -> bool {
-        !self.has_holes
     }
 
     fn counts_unseen(&self) -> bool {
@@ -260,11 +334,29 @@ impl Keys for Diff<'_> {
 fn are_alike(a: &Parts, b: &Parts) -> bool {
     let (a, b) = (a.record, b.record);
     core::ptr::eq(a, b)
-        || (a.name.id == b.name.id
-            && a.parts.iter().map(|part| part.name.id).eq(b.parts.iter().map(|part| part.name.id)))
+        || (a.name == b.name && a.parts.iter().map(|part| part.name).eq(b.parts.iter().map(|part| part.name)))
 }
 
 /// Maps of all kinds can be compared with one another.
 fn family(kind: Kind) -> Kind {
     if matches!(kind, Kind::Grouped | Kind::Ordered) { Kind::Hashed } else { kind }
+}
+
+/// Whether two `Debug` texts differ only where one says that a lock or a `RefCell` was busy.
+fn differ_in_locks(a: &[u8], b: &[u8]) -> bool {
+    let fits = |pattern: &str, text: &str| {
+        let pattern = pattern.replace("{ data: <locked>", "{ data: \0").replace("{ value: <borrowed>", "{ value: \0");
+        let (Some((first, _)), Some((inner, last))) = (pattern.split_once('\0'), pattern.rsplit_once('\0')) else {
+            return false;
+        };
+        let middle = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
+        inner
+            .split('\0')
+            .skip(1)
+            .try_fold(middle, |rest, piece| Some(Some(rest?.split_once(piece)?.1)))
+            .flatten()
+            .is_some()
+    };
+    let [a, b] = [a, b].map(String::from_utf8_lossy);
+    fits(&a, &b) || fits(&b, &a)
 }

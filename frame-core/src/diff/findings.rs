@@ -3,15 +3,14 @@
 use alloc::vec::Vec;
 
 use crate::mask::Key;
-use crate::read::Value;
 use crate::schema::Part;
+use crate::tape::Value;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Segment {
     /// A watched object other than the receiver.
     Root(&'static str),
-    /// A variant.
-    Name(&'static str),
+    Variant(&'static str),
     /// A part, and how many its record has.
     Part(&'static Part, #[cfg_attr(not(frame_assert_audit), expect(dead_code))] usize),
     /// From here on a path cannot follow.
@@ -21,7 +20,7 @@ pub(crate) enum Segment {
 
 #[derive(Clone, Copy)]
 pub(crate) enum What {
-    /// `None` is absent.
+    /// The old and the new value. One that is `None` is absent.
     Values(Option<Value>, Option<Value>),
     Secret,
     /// An entry of an ordered map went from one position to another.
@@ -31,14 +30,14 @@ pub(crate) enum What {
 /// A place in a model.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Trail {
-    /// Its last segment, plus one.
+    /// The index of its last segment, plus one.
     pub(super) last: usize,
     /// The innermost real cell around it that others can reach, and that cell's last segment.
     pub cell: Option<(usize, usize)>,
     /// Whether another thread or task could have written here.
-    pub shared: bool,
+    pub is_shared: bool,
     /// Whether it lies in a collection where more changed than its `?` allow.
-    pub overspent: bool,
+    pub is_overspent: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -50,6 +49,8 @@ pub(crate) struct Found {
 pub(crate) struct Findings {
     pub found: Vec<Found>,
     pub total: usize,
+    /// Whether some sequence seems to have changed only in its order.
+    pub is_reordered: bool,
     kept: usize,
     segments: Vec<(usize, Segment)>,
 }
@@ -57,7 +58,7 @@ pub(crate) struct Findings {
 impl Findings {
     /// Changes past the first `kept` are only counted.
     pub fn keeping(kept: usize) -> Self {
-        Self { found: Vec::new(), total: 0, kept, segments: Vec::new() }
+        Self { found: Vec::new(), total: 0, is_reordered: false, kept, segments: Vec::new() }
     }
 
     pub fn is_full(&self) -> bool {
@@ -95,6 +96,6 @@ impl Findings {
 impl Trail {
     pub(super) fn in_cell(self, address: usize, computed: bool) -> Self {
         // The getters of one object all have its address.
-        Self { shared: true, cell: if computed { self.cell } else { Some((address, self.last)) }, ..self }
+        Self { is_shared: true, cell: if computed { self.cell } else { Some((address, self.last)) }, ..self }
     }
 }

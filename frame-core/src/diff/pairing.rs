@@ -1,156 +1,152 @@
-//! Finds the counterpart of each entry of a map or set.
+//! Finds the counterpart of each entry of a map or a set.
 
-use alloc::vec;
+use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
+use super::collections::entries;
 use super::engine::Diff;
-use crate::digest::order;
-use crate::mask::Scope;
-use crate::read::{Entry, Value};
+use crate::buffers::Table;
+use crate::mask::{Key, Level, Scope};
+use crate::schema::{Kind, Schema};
+use crate::tape::digest::{mix, order};
+use crate::tape::{Entries, Node, Value};
 
-const NONE: usize = usize::MAX;
+/// Where one entry lies in the old and in the new collection, plus one. It is zero where the entry is absent.
+pub(super) type Pair = [u32; 2];
 
-/// The values with one model, as two lists of indices: the old ones and the new.
-struct Class {
-    sample: Value,
-    hash: Option<u64>,
-    /// The class before it in its bucket.
-    next: usize,
-    first: [usize; 2],
-    last: [usize; 2],
-    count: [usize; 2],
+fn key(side: &Entries, offset: u32) -> Value {
+    Value::new(side.key, side.start + offset as usize - 1)
 }
-
-/// The old and the new index of one entry, either of which may be missing.
-pub(super) type Match = [Option<usize>; 2];
-
-/// Gives the scope at a key.
-type ScopeOf<'a, D> = dyn Fn(&mut D, Value) -> Option<Scope> + 'a;
 
 impl Diff<'_> {
-    /// Calls `each` with the old and the new indices of every set of equal values, in order.
-    fn classify(&mut self, sides: [&[Value]; 2], mut each: impl FnMut(&mut Self, [&mut Vec<usize>; 2])) {
-        let mut buckets = vec![NONE; sides[0].len().max(sides[1].len()).next_power_of_two() * 2];
-        let mut next = sides.map(|side| vec![NONE; side.len()]);
-        let (mut classes, mut with_holes) = (Vec::<Class>::with_capacity(sides[0].len()), Vec::new());
-        let mut join = |classes: &mut Vec<Class>, class: usize, side: usize, index: usize| {
-            let class = &mut classes[class];
-            match class.last[side] {
-                NONE => class.first[side] = index,
-                last => next[side][last] = index,
-            }
-            class.last[side] = index;
-            class.count[side] += 1;
-        };
-        let found = |classes: &mut Vec<Class>, sample, hash, next| {
-            classes.push(Class { sample, hash, next, first: [NONE; 2], last: [NONE; 2], count: [0; 2] });
-            classes.len() - 1
-        };
-        for (side, values) in sides.into_iter().enumerate() {
-            for (index, &value) in values.iter().enumerate() {
-                self.hasher.met_hole = false;
-                let hash = self.hasher.hash(&self.reader, value);
-                if self.hasher.met_hole {
-                    with_holes.push((side, index, value));
+    /// Matches entries by key. Those at the start whose bytes are equal are left out.
+    pub(super) fn pair(&mut self, sides: &[Entries; 2], level: Level) -> Vec<Pair> {
+        let [mut old, mut new] = *sides;
+        if self.is_in_step(sides) {
+            self.reader.skip_equal(&mut old, &mut new);
+        }
+        let (mut table, mut others, mut holes) = (Table::<2>::new(old.len), Vec::new(), Vec::new());
+        // The further entries of a key that is repeated, by the slot of its first.
+        let mut repeated = BTreeMap::<usize, [Vec<u32>; 2]>::new();
+        for (side, mut rest) in [old, new].into_iter().enumerate() {
+            while rest.len > 0 {
+                let Ok(offset) = u32::try_from(rest.at - rest.start + 1) else {
+                    self.is_too_large = true;
+                    return Vec::new();
+                };
+                self.reader.skip_entries(&mut rest, 1);
+                let own = key(&rest, offset);
+                let Some(hash) = self.hasher.hash(&self.reader, own) else {
+                    holes.push((side, offset));
                     continue;
+                };
+                let slot = table.find(hash, |known| self.is_key(key(&old, known), own, hash));
+                match table.slots[slot] {
+                    [0, _] if side == 1 => others.push([0, offset]),
+                    pair if pair[side] == 0 => table.slots[slot][side] = offset,
+                    _ => repeated.entry(slot).or_default()[side].push(offset),
                 }
-                #[expect(clippy::cast_possible_truncation)]
-                let bucket = (hash ^ hash >> 32) as usize & (buckets.len() - 1);
-                let mut class = buckets[bucket];
-                while class != NONE
-                    && !(classes[class].hash == Some(hash) && self.allows(classes[class].sample, value, Scope::CLOSED))
-                {
-                    class = classes[class].next;
-                }
-                if class == NONE {
-                    class = found(&mut classes, value, Some(hash), buckets[bucket]);
-                    buckets[bucket] = class;
-                }
-                join(&mut classes, class, side, index);
             }
         }
-        // A value with a hole in it equals many. It goes with one that has no counterpart yet.
-        for (side, index, value) in with_holes {
-            let lonely = classes.iter().position(|class| {
-                class.count[side] < class.count[1 - side] && self.allows(class.sample, value, Scope::CLOSED)
+        for (slot, mut members) in repeated {
+            let first = core::mem::take(&mut table.slots[slot]);
+            (0..2).filter(|&side| first[side] != 0).for_each(|side| members[side].insert(0, first[side]));
+            if old.kind != new.kind || matches!(old.kind, Kind::Hashed | Kind::Set) {
+                let Some(scope) = self.scope(level, Key::Value(key(&old, first[0])), &[]) else { continue };
+                self.drop_matches(sides, &mut members, scope);
+            }
+            let nth = |side: usize, nth: usize| members[side].get(nth).copied().unwrap_or(0);
+            others.extend((0..members[0].len().max(members[1].len())).map(|index| [nth(0, index), nth(1, index)]));
+        }
+        let mut pairs = Vec::from(table.slots);
+        pairs.retain(|pair| pair[0] != 0);
+        pairs.reserve_exact(others.len());
+        pairs.append(&mut others);
+        // A key with a hole in it equals many. It goes with one that has no counterpart yet.
+        for (side, offset) in holes {
+            let fits = |pair: &&mut Pair| {
+                pair[side] == 0
+                    && self.allows(key(&sides[1 - side], pair[1 - side]), key(&sides[side], offset), Scope::CLOSED)
+            };
+            match pairs.iter_mut().find(fits) {
+                Some(pair) => pair[side] = offset,
+                None => pairs.push(if side == 0 { [offset, 0] } else { [0, offset] }),
+            }
+        }
+        pairs
+    }
+
+    /// Whether a known key is the one that has this hash.
+    fn is_key(&mut self, known: Value, wanted: Value, hash: u64) -> bool {
+        self.reader.identical(known, wanted)
+            || (!matches!((known.schema, wanted.schema), (Schema::Leaf(_), Schema::Leaf(_)))
+                && self.hasher.hash(&self.reader, known) == Some(hash)
+                && self.allows(known, wanted, Scope::CLOSED))
+    }
+
+    /// Takes out the entries of one key that have a counterpart, first those that are unchanged and then those
+    /// that the scope allows for, and sorts the rest. So the entries are matched in the way that changes least.
+    fn drop_matches(&mut self, sides: &[Entries; 2], members: &mut [Vec<u32>; 2], scope: Scope) {
+        let value = |diff: &Self, side: usize, offset| {
+            entries(diff, &[sides[side]; 2], [offset, 0])[0].map_or(key(&sides[side], offset), |entry| entry.value)
+        };
+        for scope in [Scope::CLOSED, scope].into_iter().take(2 - scope.is_closed() as usize) {
+            let mut candidates = BTreeMap::<Option<u64>, Vec<u32>>::new();
+            for offset in members[1].drain(..) {
+                candidates.entry(self.masked_hash(value(self, 1, offset), scope, 8)).or_default().push(offset);
+            }
+            members[0].retain(|&offset| {
+                let was = value(self, 0, offset);
+                let hashes: Vec<_> = self
+                    .masked_hash(was, scope, 8)
+                    .map_or_else(|| candidates.keys().copied().collect(), |hash| [Some(hash), None].into());
+                !hashes.iter().any(|hash| {
+                    let Some(alike) = candidates.get_mut(hash) else { return false };
+                    let found = alike.iter().rposition(|&is| self.allows(was, value(self, 1, is), scope));
+                    found.map(|index| alike.swap_remove(index)).is_some()
+                })
             });
-            let class = lonely.unwrap_or_else(|| found(&mut classes, value, None, NONE));
-            join(&mut classes, class, side, index);
+            members[1].extend(candidates.into_values().flatten());
         }
-        let (mut old, mut new) = (Vec::new(), Vec::new());
-        for class in &classes {
-            for (side, members) in [&mut old, &mut new].into_iter().enumerate() {
-                members.clear();
-                let mut index = class.first[side];
-                while index != NONE {
-                    members.push(index);
-                    index = next[side][index];
+        for (side, rest) in members.iter_mut().enumerate() {
+            rest.sort_by(|&a, &b| order(&self.reader, value(self, side, a), value(self, side, b)));
+        }
+    }
+
+    /// A hash of what the scope does not allow to change, so many layers down.
+    fn masked_hash(&mut self, value: Value, scope: Scope, depth: u8) -> Option<u64> {
+        if scope.is_closed() {
+            return self.hasher.hash(&self.reader, value);
+        }
+        let (reader, mark) = (self.reader, self.mask.mark());
+        let inner = |diff: &mut Self, value, scope: Option<Scope>| {
+            scope.map_or(Some(0), |scope| diff.masked_hash(value, scope, depth - 1))
+        };
+        let hash = match reader.open(value) {
+            _ if depth == 0 => Some(0),
+            Node::Record(parts) => reader.parts(parts).try_fold(0, |hash, (part, value)| {
+                let scope = self.mask.part(scope, part.name, part.groups);
+                Some(mix(hash, inner(self, value, scope)?))
+            }),
+            Node::Indirect(value) | Node::Option(Some(value)) => inner(self, value, Some(scope)),
+            Node::Shared(pointer) if self.graph.is_none() => inner(self, pointer.target, Some(scope)),
+            Node::Cell(cell) if cell.is_busy() || self.hasher.is_excused(&cell) => None,
+            Node::Cell(cell) => inner(self, cell.value, Some(scope)),
+            Node::Items(entries) if entries.rows.is_none() => match self.mask.level(scope, &reader) {
+                Some(level) if self.mask.choices(level).next().is_none() => {
+                    reader.entries(entries).enumerate().try_fold(0_u64, |sum, (position, entry)| {
+                        let key =
+                            if entries.kind == Kind::Seq { Key::Position(position) } else { Key::Value(entry.key) };
+                        let scope = self.scope(level, key, &[]);
+                        Some(sum.wrapping_add(inner(self, entry.value, scope)?))
+                    })
                 }
-            }
-            each(self, [&mut old, &mut new]);
-        }
+                _ => Some(0),
+            },
+            Node::Any => None,
+            _ => Some(0),
+        };
+        self.mask.release(mark);
+        hash
     }
-
-    /// Matches entries by key. Those of a repeated key are matched in order, unless `scope_of` is
-    /// given: then their order means nothing, and they are matched so that the least changes.
-    pub(super) fn pair(&mut self, old: &[Entry], new: &[Entry], scope_of: Option<&ScopeOf<'_, Self>>) -> Vec<Match> {
-        let keys = [old, new].map(|side| side.iter().map(|entry| entry.key).collect::<Vec<_>>());
-        let mut matches = Vec::with_capacity(old.len());
-        self.classify([&keys[0], &keys[1]], |diff, [olds, news]| {
-            if let (Some(scope_of), true) = (scope_of, olds.len() > 1 || news.len() > 1) {
-                let key = olds.first().map_or_else(|| new[news[0]].key, |&index| old[index].key);
-                let Some(scope) = scope_of(diff, key) else { return };
-                diff.drop_unchanged([old, new], &mut [olds, news], scope);
-            }
-            in_order(olds, news, &mut matches);
-        });
-        matches
-    }
-
-    /// Takes out the values of one key that have a counterpart, and sorts the rest.
-    fn drop_unchanged(&mut self, entries: [&[Entry]; 2], members: &mut [&mut Vec<usize>; 2], scope: Scope) {
-        let values =
-            [0, 1].map(|side| members[side].iter().map(|&index| entries[side][index].value).collect::<Vec<_>>());
-        let mut left = [Vec::new(), Vec::new()];
-        self.classify([&values[0], &values[1]], |_, equal| {
-            let matched = equal[0].len().min(equal[1].len());
-            for side in 0..2 {
-                left[side].extend(equal[side][matched..].iter().map(|&member| members[side][member]));
-            }
-        });
-        let [old, new] = &mut left;
-        if scope.0 != 0 {
-            old.retain(|&was| {
-                let is = new.iter().position(|&is| self.allows(entries[0][was].value, entries[1][is].value, scope));
-                is.map(|position| new.remove(position)).is_none()
-            });
-        }
-        for (side, mut left) in left.into_iter().enumerate() {
-            left.sort_by(|&a, &b| order(&self.reader, entries[side][a].value, entries[side][b].value));
-            *members[side] = left;
-        }
-    }
-}
-
-fn in_order(old: &[usize], new: &[usize], matches: &mut Vec<Match>) {
-    for nth in 0..old.len().max(new.len()) {
-        matches.push([old.get(nth).copied(), new.get(nth).copied()]);
-    }
-}
-
-/// The indices of the fewest positions without which the rest are in order.
-pub(super) fn moved(positions: impl Iterator<Item = usize>) -> Vec<usize> {
-    // For each length, the run in order that ends lowest: its last position and index.
-    let (mut ends, mut before) = (Vec::<(usize, usize)>::new(), Vec::new());
-    for (index, position) in positions.enumerate() {
-        let len = ends.partition_point(|end| end.0 < position);
-        before.push(len.checked_sub(1).map(|shorter| ends[shorter].1));
-        match ends.get_mut(len) {
-            Some(end) => *end = (position, index),
-            None => ends.push((position, index)),
-        }
-    }
-    let mut stayed = vec![false; before.len()];
-    core::iter::successors(ends.last().map(|end| end.1), |&index| before[index]).for_each(|index| stayed[index] = true);
-    (0..stayed.len()).filter(|&index| !stayed[index]).collect()
 }

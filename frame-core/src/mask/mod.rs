@@ -1,17 +1,47 @@
 //! The mask: a frame with its keys evaluated, followed one step at a time.
 //!
-//! Whoever descends into a model holds a [`Scope`], the paths that are still alive there, and asks
-//! the mask for the scope of each part or element. Both the comparison in step and the full one
-//! do it through this module.
+//! Whoever descends into a model holds a [`Scope`], which is the set of paths that are still alive
+//! there, and asks the mask for the scope of each part or element.
 
+mod follow;
 mod level;
 
+use alloc::vec::Vec;
+
+pub(crate) use follow::follow;
 pub(crate) use level::{Key, Keys, Level};
 
-use crate::read::{Value, is_set};
-use crate::schema::{Name, includes};
-use crate::site::{Site, Step};
-use crate::stack::Stack;
+use crate::buffers::Stack;
+use crate::schema::{includes, is_same};
+use crate::tape::Value;
+
+/// One step of a path.
+#[derive(Clone, Copy)]
+pub(crate) enum Step {
+    /// A part, group or variant.
+    Part(&'static str),
+    /// `.*`
+    EveryPart,
+    /// The keys in the slots `first..end`.
+    Keys(usize, usize),
+}
+
+/// One path of a frame.
+#[derive(Clone, Copy)]
+pub(crate) struct Path {
+    /// The watched object that it starts at.
+    pub root: usize,
+    /// Its steps, as a range of the mask's.
+    pub start: usize,
+    pub end: usize,
+    /// The guard that will be decided after the body, if it hangs on one.
+    pub guard: Option<usize>,
+    /// Whether it stands in for a path whose keys will be known only after the body.
+    pub is_provisional: bool,
+    /// Its place among the frame's paths.
+    #[cfg(frame_assert_audit)]
+    pub number: usize,
+}
 
 /// What one key picks out at one level of a collection.
 #[derive(Clone, Copy)]
@@ -39,73 +69,67 @@ pub(crate) struct Selector {
     pub fingerprint: u64,
 }
 
-/// The selectors that one key of the frame came to: those of many keys, after `in`.
-#[derive(Clone, Copy, Default)]
+/// One key of the frame, and the selectors that it came to. After `in` there may be many.
+#[derive(Clone, Copy)]
 pub(crate) struct Slot {
+    pub text: &'static str,
     pub start: usize,
     pub end: usize,
-    /// Whether the key is known to be used on nothing secret.
-    pub public: bool,
 }
 
-/// A place in a path. It is four words, the most that a debug build copies without a call.
-#[derive(Clone, Copy)]
-struct Cursor {
-    steps: &'static [Step],
-    /// Where the slots of its frame begin.
-    slots: usize,
-    /// The selector that comes before `steps`, if any.
+/// A place in a path.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Cursor {
+    /// The steps that are left.
+    step: usize,
+    end: usize,
+    /// The selector that comes before those steps, if any.
     selector: usize,
 }
 
 const NO_SELECTOR: usize = usize::MAX;
 
-/// The paths that are alive at some place in a model: a range of the mask's cursors, or 0 for none.
-/// It is one word, because unoptimised each level of a walk copies it.
+/// The paths that are alive at some place in a model, as a range of the mask's cursors.
 #[derive(Clone, Copy)]
-pub struct Scope(pub(crate) u64);
+pub(crate) struct Scope {
+    start: usize,
+    end: usize,
+}
 
 impl Scope {
-    /// Nothing here may change.
-    pub const CLOSED: Self = Self(0);
-
-    /// Set for the watched record itself, if some of its parts are omitted.
-    pub(crate) const ROOT: u64 = 1 << 63;
-    pub(crate) const CLOSED_ROOT: Self = Self(Self::ROOT);
+    /// The scope in which nothing may change.
+    pub const CLOSED: Self = Self { start: 0, end: 0 };
 
     #[inline(always)]
-    #[expect(clippy::cast_possible_truncation)]
-    fn start(self) -> usize {
-        self.0 as u32 as usize
-    }
-
-    /// The same for scopes that are the same.
-    pub(crate) fn id(self) -> usize {
-        if self.0 == 0 { 0 } else { self.start() + 1 }
-    }
-
-    #[inline(always)]
-    fn end(self) -> usize {
-        (self.0 >> 32) as usize
-    }
-
-    #[inline(always)]
-    #[must_use]
     pub fn is_closed(self) -> bool {
-        self.0 == 0
+        self.start == self.end
     }
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Mask {
-    pub selectors: Stack<Selector>,
+    pub paths: Stack<Path>,
+    pub steps: Stack<Step>,
     pub slots: Stack<Slot>,
+    pub selectors: Stack<Selector>,
     cursors: Stack<Cursor>,
 }
 
 impl Mask {
-    pub fn footprint(&self) -> usize {
-        self.selectors.footprint() + self.cursors.footprint()
+    /// Empties the mask, and returns about how many bytes its buffers hold.
+    #[inline(always)]
+    pub fn clear(&mut self) -> usize {
+        (self.paths.len, self.steps.len, self.slots.len, self.selectors.len, self.cursors.len) = (0, 0, 0, 0, 0);
+        (self.selectors.items.len() + self.cursors.items.len()) * const { size_of::<Selector>() }
+    }
+
+    /// Drops the paths that fail a test.
+    pub fn retain(&mut self, keeps: impl Fn(&Path) -> bool) {
+        for index in 0..core::mem::take(&mut self.paths.len) {
+            if keeps(&self.paths.items[index]) {
+                self.paths.push(self.paths.items[index]);
+            }
+        }
     }
 
     #[inline(always)]
@@ -113,73 +137,86 @@ impl Mask {
         self.cursors.len
     }
 
-    /// Ends the scopes and levels made since `mark`.
+    /// Ends the scopes and levels that were made since `mark`.
     #[inline(always)]
     pub fn release(&mut self, mark: usize) {
         self.cursors.len = mark;
     }
 
     #[inline(always)]
-    pub fn since(&self, mark: usize) -> Scope {
-        Scope(if self.cursors.len == mark { 0 } else { (self.cursors.len as u64) << 32 | mark as u64 })
+    fn since(&self, mark: usize) -> Scope {
+        Scope { start: mark, end: self.cursors.len }
     }
 
-    /// Starts the paths of `root` whose guards are among `holding`. Is false if one allows all.
-    #[inline]
-    pub fn start(&mut self, site: &'static Site, root: usize, holding: u64, slots: usize) -> bool {
-        let (mut index, len) = (0, site.paths.len());
-        while index < len && (is_set(site.spent, index) || self.start_one(site, index, root, holding, slots)) {
+    /// The scope of a watched object, or `None` if all of it may change.
+    pub fn root(&mut self, root: usize) -> Option<Scope> {
+        let (mark, mut index) = (self.cursors.len, 0);
+        while index < self.paths.len {
+            let path = &self.paths.items[index];
             index += 1;
-        }
-        index == len
-    }
-
-    /// The same for one path.
-    #[inline(always)]
-    pub fn start_one(&mut self, site: &'static Site, path: usize, root: usize, holding: u64, slots: usize) -> bool {
-        let path = &site.paths[path];
-        if path.root == root && (matches!(site.clauses[path.clause].guard, None) || is_set(holding, path.clause)) {
-            if let [] = path.steps {
-                return false;
+            if path.root == root {
+                if path.start == path.end {
+                    return None;
+                }
+                self.cursors.push(Cursor { step: path.start, end: path.end, selector: NO_SELECTOR });
             }
-            self.cursors.push(Cursor { steps: path.steps, slots, selector: NO_SELECTOR });
         }
-        true
-    }
-
-    /// The scope in which every part may change.
-    pub fn every_part(&mut self) -> Scope {
-        let mark = self.cursors.len;
-        self.cursors.push(Cursor { steps: &[Step::EveryPart], slots: 0, selector: NO_SELECTOR });
-        self.since(mark)
+        Some(self.since(mark))
     }
 
     /// The scope of a part, or `None` if all of it may change.
-    pub fn part(&mut self, scope: Scope, name: u64, groups: &[Name]) -> Option<Scope> {
-        let mark = self.cursors.len;
-        let (mut index, end) = (scope.start(), scope.end());
-        while index < end {
+    pub fn part(&mut self, scope: Scope, name: &str, groups: &[&str]) -> Option<Scope> {
+        let (mark, mut index) = (self.cursors.len, scope.start);
+        while index < scope.end {
             let mut cursor = self.cursors.items[index];
             index += 1;
-            match cursor.steps {
-                // Keys on a record are keys on its only part.
-                _ if cursor.selector != NO_SELECTOR => {}
-                [Step::Keys(..), ..] => {}
-                [Step::EveryPart] => return None,
-                [Step::Part(step)] if step.id == name || includes(groups, step.id) => return None,
-                [Step::Part(step), rest @ ..] if step.id == name => cursor.steps = rest,
-                _ => continue,
+            // Keys on a record are keys on its only part, so their cursors go in as they are.
+            if cursor.selector == NO_SELECTOR {
+                match self.steps.items[cursor.step] {
+                    Step::Keys(..) => {}
+                    Step::Part(step) if is_same(step, name) => cursor.step += 1,
+                    Step::Part(step) if cursor.step + 1 < cursor.end || !includes(groups, step) => continue,
+                    Step::Part(_) | Step::EveryPart => return None,
+                }
+                if cursor.step == cursor.end {
+                    return None;
+                }
             }
             self.cursors.push(cursor);
         }
         Some(self.since(mark))
     }
 
-    /// Adds another mask's keys, whose tape now starts at `offset`. Returns where its slots begin.
-    pub fn absorb(&mut self, other: &Self, offset: usize) -> usize {
-        let (slots, selectors) = (self.slots.len, self.selectors.len);
-        for slot in other.slots.live() {
-            self.slots.push(Slot { start: slot.start + selectors, end: slot.end + selectors, ..*slot });
+    /// The cursors of a scope. Two scopes with the same cursors allow the same changes.
+    pub fn cursors(&self, scope: Scope) -> Vec<Cursor> {
+        self.cursors.items[scope.start..scope.end].to_vec()
+    }
+
+    /// The scope that allows what `scope` does, and what `more` do.
+    pub fn widened(&mut self, scope: Scope, more: &[Cursor]) -> Scope {
+        let (mark, mut all) = (self.cursors.len, self.cursors(scope));
+        all.extend(more);
+        all.sort_unstable();
+        all.dedup();
+        all.into_iter().for_each(|cursor| self.cursors.push(cursor));
+        self.since(mark)
+    }
+
+    /// Adds the paths of another mask, whose keys are recorded `offset` bytes further on now.
+    pub fn absorb(&mut self, other: &Self, offset: usize) {
+        let (steps, slots, selectors) = (self.steps.len, self.slots.len, self.selectors.len);
+        for &path in other.paths.live() {
+            self.paths.push(Path { start: path.start + steps, end: path.end + steps, ..path });
+        }
+        for &step in other.steps.live() {
+            self.steps.push(if let Step::Keys(first, end) = step {
+                Step::Keys(first + slots, end + slots)
+            } else {
+                step
+            });
+        }
+        for &slot in other.slots.live() {
+            self.slots.push(Slot { start: slot.start + selectors, end: slot.end + selectors, ..slot });
         }
         for mut selector in other.selectors.live().iter().copied() {
             if let Pick::Equal(value) = &mut selector.pick {
@@ -187,6 +224,5 @@ impl Mask {
             }
             self.selectors.push(selector);
         }
-        slots
     }
 }

@@ -2,50 +2,24 @@
 
 use core::marker::PhantomData;
 
-use super::element::{Element, Entry, Item, Member, walk_items};
-use super::{Adapter, Model, Own};
-use crate::mask::Scope;
-use crate::schema::{Items, Kind, Schema, UNIT};
-use crate::shape::{self, Opaque};
-use crate::walk::Walk;
-use crate::walk::reach::Borrows;
-
-/// Walks the value that `describe` computes from `owner`.
-#[inline]
-pub fn compute<T: ?Sized, S>(
-    owner: &T,
-    borrows: Borrows,
-    walk: &mut Walk,
-    scope: Scope,
-    describe: impl FnOnce(Describer<'_, S>),
-) {
-    if let Some(computed) = walk.compute(owner, borrows) {
-        let (scope, mut described) = (walk.unabridged(scope), false);
-        describe(Describer { walk, scope, described: &mut described, shape: PhantomData });
-        if !described {
-            let span = walk.dynamic(UNIT);
-            walk.tape.end_span(span);
-        }
-        walk.end_compute(computed);
-    }
-}
+use super::shape::{self, Opaque};
+use super::{Adapter, Model, Own, Walk, walk_items};
+use crate::schema::{Kind, Schema, UNIT};
 
 pub struct Describer<'a, S> {
-    walk: &'a mut Walk,
-    scope: Scope,
-    described: &'a mut bool,
-    shape: PhantomData<fn(S)>,
+    pub(super) walk: Walk<'a>,
+    pub(super) shape: PhantomData<fn(S)>,
 }
 
 impl<S> Describer<'_, S> {
+    /// Records a value together with its schema. The value may borrow from the caller's locals.
     #[inline]
-    pub(crate) fn with(self, schema: &'static Schema, contents: impl FnOnce(&mut Walk, Scope)) {
-        *self.described = true;
-        let span = self.walk.dynamic(schema);
-        if !self.walk.tape.differs {
-            contents(self.walk, self.scope);
-        }
-        self.walk.tape.end_span(span);
+    pub(crate) fn with<'x>(&'x mut self, schema: &'static Schema, contents: impl FnOnce(&mut Walk<'x>)) {
+        let mut walk = self.walk.nested();
+        let span = walk.announce(schema);
+        contents(&mut walk);
+        walk.finish();
+        walk.tape.end_span(span);
     }
 
     /// The model is that of `value`.
@@ -55,19 +29,16 @@ impl<S> Describer<'_, S> {
 
     #[doc(hidden)]
     #[inline]
-    pub fn adapted<A: Adapter<T> + ?Sized, T: ?Sized>(self, value: &T) {
-        self.with(A::SCHEMA, |walk, scope| A::walk(value, walk, scope));
+    pub fn adapted<A: Adapter<T> + ?Sized, T: ?Sized>(mut self, value: &T) {
+        self.with(A::SCHEMA, |walk| A::walk(value, walk));
     }
 
-    pub(crate) fn yielded<const KIND: u8, E: Element>(self, elements: impl IntoIterator<Item = E>) {
-        let items = const { &Items { kind: KINDS[KIND as usize], key: E::KEY, value: E::VALUE } };
-        let schema = const { &Schema::Items(Items { kind: KINDS[KIND as usize], key: E::KEY, value: E::VALUE }) };
-        self.with(schema, |walk, scope| walk_items(walk, items, scope, elements));
+    /// The model is what an iterator yields, as the kind of collection that `E` says.
+    #[doc(hidden)]
+    pub fn yielded<E: Gather<T>, T>(mut self, elements: impl IntoIterator<Item = T>) {
+        self.with(E::SCHEMA, |walk| walk_items!(walk, for element in elements => E::walk(&element, walk)));
     }
 }
-
-/// A constant parameter cannot be an enum, so it is an index into this.
-const KINDS: [Kind; 5] = [Kind::Seq, Kind::Set, Kind::Hashed, Kind::Grouped, Kind::Ordered];
 
 impl Describer<'_, Opaque> {
     /// The model is that of `value`, whatever its shape. Reports go inside it, but paths cannot.
@@ -79,20 +50,92 @@ impl Describer<'_, Opaque> {
 impl<S> Describer<'_, shape::Seq<S>> {
     /// The model is these items, in order.
     pub fn items<T: Model<Shape = S>>(self, items: impl IntoIterator<Item = T>) {
-        self.yielded::<{ Kind::Seq as u8 }, _>(items.into_iter().map(Item));
+        self.yielded::<AsSeq, _>(items);
     }
 }
 
 impl<S> Describer<'_, shape::Set<S>> {
     /// The model is these elements, in any order, with duplicates counted.
     pub fn elements<T: Model<Shape = S>>(self, elements: impl IntoIterator<Item = T>) {
-        self.yielded::<{ Kind::Set as u8 }, _>(elements.into_iter().map(Member));
+        self.yielded::<AsSet, _>(elements);
     }
 }
 
 impl<KS, VS> Describer<'_, shape::Map<KS, VS>> {
     /// The model is these entries, in any order. The values of a repeated key keep theirs.
     pub fn entries<K: Model<Shape = KS>, V: Model<Shape = VS>>(self, entries: impl IntoIterator<Item = (K, V)>) {
-        self.yielded::<{ Kind::Grouped as u8 }, _>(entries.into_iter().map(Entry));
+        self.yielded::<AsMap, _>(entries);
     }
 }
+
+/// A key and a value, or a reference to the two.
+#[diagnostic::on_unimplemented(message = "a map is made of key-value pairs with models, not of `{Self}`")]
+pub trait Pair {
+    type Key: Model;
+    type Value: Model;
+
+    fn pair(&self) -> &(Self::Key, Self::Value);
+}
+
+impl<K: Model, V: Model> Pair for (K, V) {
+    type Key = K;
+    type Value = V;
+
+    #[inline(always)]
+    fn pair(&self) -> &Self {
+        self
+    }
+}
+
+impl<P: Pair> Pair for &P {
+    type Key = P::Key;
+    type Value = P::Value;
+
+    #[inline(always)]
+    fn pair(&self) -> &(P::Key, P::Value) {
+        (**self).pair()
+    }
+}
+
+/// An adapter that makes a collection of the items, of type `T`, that an iterator yields.
+#[diagnostic::on_unimplemented(
+    message = "an iterator over `{T}` cannot be modelled as `{Self}`",
+    note = "use `AsSeq` or `AsSet` for items with a model, and `AsMap` or `AsOrderedMap` for pairs"
+)]
+pub trait Gather<T>: Sized {
+    type Shape: shape::Shape;
+    const SCHEMA: &'static Schema;
+
+    fn walk<'w>(element: &T, walk: &mut Walk<'w>)
+    where
+        T: 'w;
+}
+
+macro_rules! gatherers {
+    ($($name:ident: $bound:ident, $shape:ty, $kind:ident, $key:expr, $value:expr, |$element:ident, $walk:ident| $body:expr;)*) => {$(
+        pub struct $name;
+
+        impl<T: $bound> Gather<T> for $name {
+            type Shape = $shape;
+            const SCHEMA: &'static Schema = &Schema::Items { kind: Kind::$kind, key: $key, value: $value };
+            super::define_walk!(#[inline(always)] |$element: T, $walk| $body);
+        }
+    )*};
+    (@ map $name:ident $kind:ident) => {
+        gatherers! {
+            $name: Pair, shape::Map<<T::Key as Model>::Shape, <T::Value as Model>::Shape>, $kind, T::Key::SCHEMA, T::Value::SCHEMA,
+                |entry, walk| {
+                    let (key, value) = entry.pair();
+                    key.walk(walk);
+                    value.walk(walk);
+                };
+        }
+    };
+}
+
+gatherers! {
+    AsSeq: Model, shape::Seq<T::Shape>, Seq, UNIT, T::SCHEMA, |item, walk| item.walk(walk);
+    AsSet: Model, shape::Set<T::Shape>, Set, T::SCHEMA, UNIT, |element, walk| element.walk(walk);
+}
+gatherers!(@ map AsMap Grouped);
+gatherers!(@ map AsOrderedMap Ordered);

@@ -1,23 +1,20 @@
-//! The `Model` trait and adapters.
+//! The `Model` trait, and the walk that records a value of it on a tape.
 
 mod describe;
-mod element;
+mod recording;
+pub(crate) mod shape;
+mod walk;
 
 use core::marker::PhantomData;
 
-pub use describe::{Describer, compute};
-pub use element::Pair;
-#[cfg(any(feature = "serde", feature = "serde_json"))]
-pub(crate) use element::{Direct, walk_items};
-pub(crate) use element::{Entry, Item, Member, step};
+pub use describe::{AsMap, AsOrderedMap, AsSeq, AsSet, Describer, Gather};
+pub(crate) use recording::Recording;
+pub use walk::{Borrows, Gate, Walk};
+pub(crate) use walk::{Confinement, Place, Target, walk_items};
 
-use crate::mask::Scope;
-use crate::schema::{Part, Schema};
-use crate::shape::Shape;
+use crate::schema::{CELL_FREE, PLAIN, Part, SEALED, Schema};
 use crate::tape::dense::{Dense, Proof};
-use crate::tape::pocket::Pocket;
-use crate::walk::Walk;
-use crate::walk::reach::Borrows;
+use shape::Shape;
 
 /// Declares the facts of a type, which by default are none.
 ///
@@ -32,10 +29,14 @@ macro_rules! no_facts {
     };
 }
 
-/// States that a type has those of `$facts` that all it contains has.
+/// States that a type has those of `$facts` that all its contents have. A derived type goes down a rung.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __facts {
+    (derived $($inner:tt)*) => {
+        $crate::__facts!(@ Self::OWN_FACTS, [$($inner)*], FACTS FACTS_1, FACTS_1 FACTS_2, FACTS_2 FACTS_3,
+            FACTS_3 FACTS_4, FACTS_4 FACTS_5, FACTS_5 FACTS_6, FACTS_6 FACTS_END);
+    };
     ($facts:expr; $($inner:tt)*) => {
         $crate::__facts!(@ $facts, [$($inner)*], FACTS FACTS, FACTS_1 FACTS_1, FACTS_2 FACTS_2,
             FACTS_3 FACTS_3, FACTS_4 FACTS_4, FACTS_5 FACTS_5, FACTS_6 FACTS_6, FACTS_END FACTS_END);
@@ -64,46 +65,39 @@ pub trait Model {
     fn describe(&self, to: Describer<'_, Self::Shape>);
 
     #[doc(hidden)]
-    const SCHEMA: &'static Schema = if Self::Shape::IS_OPAQUE { OPAQUE } else { COMPUTED };
+    const SCHEMA: &'static Schema = crate::__computed!(Self, None, Self::Shape::IS_OPAQUE);
+
     #[doc(hidden)]
     const DENSE: Option<Dense<Self>> = None;
+
     no_facts!();
 
+    /// The facts that a derived type may have, as far as the fields outside its model go.
     #[doc(hidden)]
-    fn walk(&self, walk: &mut Walk, scope: Scope) {
-        compute(self, Borrows::FromLocals, walk, scope, |to| self.describe(to));
-    }
-
-    /// The part of `walk` that follows a mask, kept apart so that the rest takes little stack.
-    #[doc(hidden)]
-    fn walk_within(&self, _: &mut Walk, _: Scope) {}
-
-    /// Whether `pocket` is worth trying.
-    #[doc(hidden)]
-    const IS_SMALL: bool = Self::DENSE.is_some();
+    const OWN_FACTS: u8 = PLAIN | CELL_FREE | SEALED;
 
     /// A part of this type, still to be named.
     #[doc(hidden)]
-    const PART: Part = Part::new(|| Self::SCHEMA, Self::FACTS, Self::IS_SMALL);
+    const PART: Part = Part::new("", || Self::SCHEMA, Self::FACTS);
 
+    /// Records the value.
     #[doc(hidden)]
     #[inline(always)]
-    fn pocket(&self, pocket: &mut Pocket) {
-        pocket.dense::<Self, Own>(self);
+    fn walk<'w>(&self, walk: &mut Walk<'w>)
+    where
+        Self: 'w,
+    {
+        if const { Self::DENSE.is_some() } { walk.tape.dense::<Self, Own>(self) } else { self.walk_parts(0, walk) }
     }
 
-    /// The same for the parts of a struct, without those whose bits are set.
+    /// Records the parts of a derived model, except those whose bits are set.
     #[doc(hidden)]
-    fn pocket_parts(&self, _omitted: u64, pocket: &mut Pocket) {
-        pocket.fails = true;
+    fn walk_parts<'w>(&self, _omitted: u64, walk: &mut Walk<'w>)
+    where
+        Self: 'w,
+    {
+        walk.computed(self, Borrows::FromLocals, &[], |to| self.describe(to));
     }
-}
-
-/// Keeps the optimiser from merging a `walk_within` into its `walk`, which would then be too large to inline.
-#[cfg_attr(debug_assertions, inline(always))]
-#[cfg_attr(not(debug_assertions), inline(never))]
-pub fn within<T: Model + ?Sized>(value: &T, walk: &mut Walk, scope: Scope) {
-    value.walk_within(walk, scope);
 }
 
 /// A way to model a `T` other than its own.
@@ -117,49 +111,66 @@ pub trait Adapter<T: ?Sized> {
     type Shape: Shape;
     const SCHEMA: &'static Schema;
     const DENSE: Option<Dense<T>> = None;
-    const PART: Part = Part::new(|| Self::SCHEMA, Self::FACTS, false);
-    /// `walk`, with no step between where it only passes the call on.
-    const WALK: fn(&T, &mut Walk, Scope) = Self::walk;
+    const PART: Part = Part::new("", || Self::SCHEMA, Self::FACTS);
+
     no_facts!();
-    fn walk(value: &T, walk: &mut Walk, scope: Scope);
+
+    fn walk<'w>(value: &T, walk: &mut Walk<'w>)
+    where
+        T: 'w;
 }
+
+/// Writes the `walk` of an impl of `Model` or of `Adapter`.
+macro_rules! define_walk {
+    ($(#[$attr:meta])* |$value:ident: $ty:ty, $walk:pat_param| $body:expr) => {
+        $(#[$attr])*
+        fn walk<'w>($value: &$ty, $walk: &mut $crate::model::Walk<'w>) where $ty: 'w {
+            $body
+        }
+    };
+    ($(#[$attr:meta])* |$this:ident, $walk:pat_param| $body:expr) => {
+        $crate::__describe!();
+
+        $(#[$attr])*
+        fn walk<'w>(&$this, $walk: &mut $crate::model::Walk<'w>) where Self: 'w {
+            $body
+        }
+    };
+}
+pub(crate) use define_walk;
 
 /// The adapter that `_` stands for.
 pub struct Own;
 
-impl<T: Model + ?Sized> Proof<T> for Own {
-    const DENSE: Option<Dense<T>> = T::DENSE;
+impl<A: Adapter<T> + ?Sized, T: ?Sized> Proof<T> for A {
+    const PROOF: Option<Dense<T>> = A::DENSE;
 }
 
 impl<T: Model + ?Sized> Adapter<T> for Own {
     type Shape = T::Shape;
     const SCHEMA: &'static Schema = T::SCHEMA;
     const DENSE: Option<Dense<T>> = T::DENSE;
-    const PART: Part = T::PART;
-    const WALK: fn(&T, &mut Walk, Scope) = T::walk;
     __facts!(crate::schema::ALL_FACTS; [T as Model]);
-
-    #[inline(always)]
-    fn walk(value: &T, walk: &mut Walk, scope: Scope) {
-        value.walk(walk, scope);
-    }
+    define_walk!(
+        #[inline(always)]
+        |value: T, walk| value.walk(walk)
+    );
 }
 
-/// Fills in an impl of `Model` from an adapter.
+/// Fills in an impl of `Model`, except for its shape, from an adapter.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __model_as {
     ($adapter:ty) => {
-        type Shape = <$adapter as $crate::expansion::Adapter<Self>>::Shape;
-        const SCHEMA: &'static $crate::expansion::Schema = <$adapter as $crate::expansion::Adapter<Self>>::SCHEMA;
-        const DENSE: ::core::option::Option<$crate::expansion::Dense<Self>> =
-            <$adapter as $crate::expansion::Adapter<Self>>::DENSE;
-        $crate::__facts!($crate::expansion::ALL_FACTS; [$adapter as $crate::expansion::Adapter<Self>]);
+        const SCHEMA: &'static $crate::private::Schema = <$adapter as $crate::private::Adapter<Self>>::SCHEMA;
+        const DENSE: ::core::option::Option<$crate::private::Dense<Self>> =
+            <$adapter as $crate::private::Adapter<Self>>::DENSE;
+        $crate::__facts!($crate::private::ALL_FACTS; [$adapter as $crate::private::Adapter<Self>]);
         $crate::__describe!();
 
         #[inline(always)]
-        fn walk(&self, walk: &mut $crate::expansion::Walk, scope: $crate::expansion::Scope) {
-            <$adapter as $crate::expansion::Adapter<Self>>::walk(self, walk, scope);
+        fn walk<'__walk>(&self, walk: &mut $crate::private::Walk<'__walk>) where Self: '__walk {
+            <$adapter as $crate::private::Adapter<Self>>::walk(self, walk);
         }
     };
 }
@@ -169,6 +180,7 @@ macro_rules! models {
     ($($(#[$cfg:meta])* [$($generics:tt)*] $ty:ty => $adapter:ty;)*) => {$(
         $(#[$cfg])*
         impl<$($generics)*> $crate::model::Model for $ty {
+            type Shape = <$adapter as $crate::model::Adapter<Self>>::Shape;
             $crate::__model_as!($adapter);
         }
     )*};
@@ -187,14 +199,19 @@ macro_rules! __describe {
     };
 }
 
-/// The schema of whatever the user's code computes.
-pub const COMPUTED: &Schema = &Schema::Cell(&Schema::Dynamic { is_opaque: false });
-/// The same, where its shape is not known.
-pub const OPAQUE: &Schema = &Schema::Cell(&Schema::Dynamic { is_opaque: true });
-
-/// A part that is computed, still to be named.
-pub const COMPUTED_PART: Part = Part::new(|| COMPUTED, 0, false);
-pub const OPAQUE_PART: Part = Part::new(|| OPAQUE, 0, false);
+/// The schema of what the user's code computes from an owner: its type, its declared schema, and whether it is opaque.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __computed {
+    ($owner:ty, $declared:expr, $is_opaque:expr) => {
+        const {
+            &$crate::private::Schema::Cell {
+                type_name: $crate::private::type_name::<$owner>,
+                value: &$crate::private::Schema::Computed { declared: $declared, is_opaque: $is_opaque },
+            }
+        }
+    };
+}
 
 /// A `T` whose model is what `A` sees.
 pub struct Via<A, T: ?Sized>(PhantomData<A>, T);
@@ -208,9 +225,5 @@ impl<A, T> Via<A, T> {
 impl<A: Adapter<T>, T: ?Sized> Model for Via<A, T> {
     type Shape = A::Shape;
     const SCHEMA: &'static Schema = A::SCHEMA;
-    __describe!();
-
-    fn walk(&self, walk: &mut Walk, scope: Scope) {
-        A::walk(&self.1, walk, scope);
-    }
+    define_walk!(|self, walk| A::walk(&self.1, walk));
 }

@@ -1,87 +1,104 @@
 //! Writes the report of a condition that is false.
 
 use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
-use core::fmt::{self, Debug};
+use core::fmt;
 
 use super::cut::shortened;
-use super::render::SECRET;
-use super::secrets::{holds_secret, names_secret, reads_secret};
+use super::render::{Renderer, SECRET};
+use super::secrets::{Exposure, Mention, TypeInfo, exposure, secret_objects};
 use super::violation::{Violation, ViolationKind, function_name};
-use crate::schema::Schema;
+use crate::model::{Adapter, Recording};
 
-/// One condition, as it was written.
-pub struct Condition {
+/// A condition that is false, and the values at hand.
+pub struct Failure<'a> {
     pub kind: ViolationKind,
     /// Where it was checked, such as "on entry to".
     pub moment: &'static str,
     pub owner: fn() -> &'static str,
     pub function: &'static str,
-    pub text: &'static str,
-    /// The paths of the frame that use an argument of the condition as a key.
-    pub keyed: &'static str,
+    /// The whole condition, and the operand of its `&&` that failed.
+    pub text: (&'static str, &'static str),
+    pub message: Option<fmt::Arguments<'a>>,
+    /// The two sides of the comparison that failed, if it was one.
+    pub sides: &'a [Shown],
+    /// The arguments that the condition mentions, and the result. One with no value has been moved, or is a side.
+    pub arguments: &'a [(&'static str, Option<Shown>)],
+    pub mentions: &'a [Mention<'a>],
+    /// The types of `Self`, of its trait's model, of the arguments and of the result.
+    pub signature: &'a [TypeInfo],
 }
 
-/// Why a value is at hand.
-#[derive(Clone, Copy)]
-pub enum Role {
-    /// It is one side of the comparison that failed.
-    Side,
-    Argument(&'static str),
-    /// The condition reads it, so it is asked for its secrets.
-    Source(&'static str),
+/// A value, spelt through its model. Its `Debug` is never used, since that may show what the model hides.
+pub struct Shown {
+    pub(crate) ty: TypeInfo,
+    pub(crate) text: Option<String>,
 }
 
-/// A value, with its `Debug` and its schema if its type has them.
-pub struct Shown<'a>(pub Role, pub Option<&'a dyn Debug>, pub Option<&'static Schema>);
-
-#[track_caller]
-pub(crate) fn violation(
-    condition: &Condition,
-    part: &str,
-    message: Option<fmt::Arguments<'_>>,
-    values: &[Shown<'_>],
-) -> Violation {
-    let function = function_name(condition.owner, condition.function);
-    let kind = match condition.kind {
-        ViolationKind::Precondition => "precondition",
-        ViolationKind::Postcondition => "postcondition",
-        _ => "invariant",
-    };
-    let message = message.map(|message| format!(": {message}")).unwrap_or_default();
-    let mut lines = Vec::from([
-        format!("{kind} violated {} `{function}`{message}", condition.moment),
-        format!("  {}", condition.text),
-    ]);
-    lines.extend((part != condition.text).then(|| format!("  failed at: {part}")));
-
-    // What is compared with a secret says as much as the secret would.
-    let is_secret = values.iter().any(|Shown(role, _, schema)| match (*role, *schema) {
-        (Role::Argument(name) | Role::Source(name), Some(schema)) => {
-            reads_secret(condition.text, name, schema) || names_secret(condition.keyed, schema)
-        }
-        _ => false,
-    });
-    let text = |Shown(_, value, schema): &Shown<'_>| {
-        if is_secret || schema.is_some_and(holds_secret) {
-            return value.map(|_| SECRET.into());
-        }
-        value.map(|value| format!("{value:?}"))
-    };
-    let argument = |value: &Shown<'_>| match value.0 {
-        Role::Argument(name) => Some(format!("{name} = {}", shortened(&text(value)?, ""))),
-        _ => None,
-    };
-    let sides: Vec<_> = values.iter().filter(|value| matches!(value.0, Role::Side)).map(text).collect();
-    if let [left, right] = &sides[..] {
-        for (label, side, other) in [("left: ", left, right), ("right:", right, left)] {
-            lines.extend(
-                side.as_ref()
-                    .map(|side| format!("  {label} {}", shortened(side, other.as_deref().unwrap_or_default()))),
-            );
-        }
+impl Shown {
+    pub(crate) fn of<A: Adapter<T>, T: ?Sized>(value: &T, ty: TypeInfo) -> Self {
+        let mut recording = Recording::default();
+        let value = recording.record_apart::<A, T>(value);
+        let reader = recording.reader();
+        let secrets = secret_objects(&reader, [value].into_iter());
+        let text = (!recording.tables.is_too_deep)
+            .then(|| Renderer { reader, secrets: &secrets, limit: 1 << 20 }.value(value));
+        Self { ty, text }
     }
-    let arguments: Vec<_> = values.iter().filter_map(argument).collect();
-    lines.extend((!arguments.is_empty()).then(|| format!("  with {}", arguments.join(", "))));
-    Violation::new(condition.kind, function, lines.join("\n"))
+}
+
+/// `Vec<User>`, from `alloc::vec::Vec<app::User>`.
+fn short(name: &str) -> String {
+    let pieces = name
+        .trim_start_matches("&mut ")
+        .trim_start_matches('&')
+        .split_inclusive(|c: char| !c.is_alphanumeric() && !"_:".contains(c));
+    pieces.map(|path| path.rsplit("::").next().unwrap_or(path)).collect()
+}
+
+impl Failure<'_> {
+    #[track_caller]
+    pub(crate) fn violation(&self) -> Violation {
+        let function = function_name(self.owner, self.function);
+        let kind = match self.kind {
+            ViolationKind::Precondition => "precondition",
+            ViolationKind::Postcondition => "postcondition",
+            _ => "invariant",
+        };
+        let message = self.message.map(|message| format!(": {message}")).unwrap_or_default();
+        let (whole, operand) = self.text;
+        let mut lines =
+            Vec::from([format!("{kind} violated {} `{function}`{message}", self.moment), format!("  {whole}")]);
+        lines.extend((operand != whole).then(|| format!("  failed at: {operand}")));
+
+        // An argument may be on its way into a secret, and a result on its way out of one. What is compared
+        // with a secret says as much as the secret would. So one rule covers all the values.
+        let is_near_secret =
+            !self.arguments.is_empty() && self.signature.iter().any(|ty| ty.exposure() == Exposure::Secret);
+        let mentioned = self.mentions.iter().map(|mention| exposure(mention)).max().unwrap_or(Exposure::None);
+        let mut unknown = None;
+        let mut text = |value: &Shown| match (mentioned.max(value.ty.exposure()), &value.text) {
+            (exposure, _) if is_near_secret || exposure == Exposure::Secret => SECRET.into(),
+            (Exposure::None, Some(text)) => text.clone(),
+            (exposure, _) => {
+                unknown = unknown.or(if let Exposure::Unknown(name) = exposure { Some(name) } else { None });
+                format!("({})", short(value.ty.name))
+            }
+        };
+        if let [left, right] = &self.sides.iter().map(&mut text).collect::<Vec<_>>()[..] {
+            lines.extend([
+                format!("  left:  {}", shortened(left, right)),
+                format!("  right: {}", shortened(right, left)),
+            ]);
+        }
+        let argument =
+            |(name, value): &(&str, Option<Shown>)| Some(format!("{name} = {}", shortened(&text(value.as_ref()?), "")));
+        let arguments: Vec<_> = self.arguments.iter().filter_map(argument).collect();
+        lines.extend((!arguments.is_empty()).then(|| format!("  with {}", arguments.join(", "))));
+        lines.extend(unknown.map(|name| {
+            format!("  note: `{}` may hold a secret; deriving `Model` for it would show the values", short(name))
+        }));
+        Violation::new(self.kind, function, lines.join("\n"))
+    }
 }

@@ -3,7 +3,7 @@
 use alloc::format;
 use alloc::string::String;
 
-use crate::models::leaves::show_text;
+use crate::impls::leaves::show_text;
 
 /// How many bytes of a value or a path are shown.
 const WIDTH: usize = 120;

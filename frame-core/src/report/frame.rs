@@ -7,25 +7,18 @@ use alloc::vec::Vec;
 
 use super::cut::{around, divergence};
 use super::render::{Renderer, SECRET};
-use super::secrets::reads_secret;
+use super::secrets::{has_literal, parts_of, without_literals};
 use super::violation::{Change, Violation, ViolationKind, function_name};
 use crate::diff::{Findings, Found, Segment, What};
-use crate::mask::{Key, Mask, Pick, Slot};
-use crate::models::leaves::FIELD;
-use crate::read::is_set;
-use crate::schema::Schema;
-use crate::schema::{Name, Part};
-use crate::site::Site;
+use crate::impls::leaves::FIELD;
+use crate::mask::{Key, Mask, Pick, Slot, Step};
+use crate::schema::{Part, Schema};
+use crate::tape::is_set;
 
 /// How many changes a report lists, and in how many bytes at most.
 const LISTED: (usize, usize) = (20, 5000);
 
-fn has_literal(code: &str) -> bool {
-    code.split(|c: char| !c.is_alphanumeric() && !"_.\"'".contains(c))
-        .any(|word| word.contains(['"', '\'']) || word.starts_with(|c: char| c.is_ascii_digit()))
-}
-
-/// The components of a tuple of simple values; or else the text itself.
+/// The components of a tuple of simple values, or else the text itself.
 fn components(text: &str) -> Vec<&str> {
     let inside = text.strip_prefix('(').and_then(|text| text.strip_suffix(')'));
     inside
@@ -33,14 +26,27 @@ fn components(text: &str) -> Vec<&str> {
         .map_or_else(|| Vec::from([text]), |inside| inside.split(", ").collect())
 }
 
+/// A frame, as it was written.
+pub struct Written {
+    pub function: &'static str,
+    /// It gives the name of the type that the function belongs to, or nothing.
+    pub owner: fn() -> &'static str,
+    /// The names of the watched objects. The receiver's is empty.
+    pub roots: &'static [&'static str],
+    /// The paths that have no guard.
+    pub paths: &'static str,
+    /// The paths of each attribute that has a guard, and that guard.
+    pub guarded: &'static [(&'static str, &'static str)],
+}
+
 pub(crate) struct Report<'a> {
-    pub site: &'static Site,
+    pub frame: &'static Written,
     /// The guards that held.
     pub holding: u64,
     /// Whether another thread or task could have reached some cell during the call.
     pub has_company: bool,
-    /// Those of the watched objects.
-    pub schemas: &'a [Option<&'static Schema>],
+    /// The schemas of the watched objects, and of all that was computed from them.
+    pub schemas: Vec<&'static Schema>,
     pub mask: &'a Mask,
     pub findings: &'a Findings,
     pub renderer: Renderer<'a>,
@@ -50,9 +56,10 @@ impl Report<'_> {
     #[track_caller]
     pub fn violation(&self) -> Violation {
         // A macro's check is named by its call, which may spell out a key.
-        let has_secret_key = self.mask.slots.live().iter().any(|slot| !slot.public && slot.start < slot.end);
-        let function = if has_secret_key && has_literal(self.site.function) { "…" } else { self.site.function };
-        let function = function_name(self.site.owner, function);
+        let mut texts = self.frame.guarded.iter().map(|guarded| guarded.0).chain([self.frame.paths]);
+        let is_telling =
+            has_literal(self.frame.function) && texts.any(|paths| paths.contains('[') && self.names_secret(paths));
+        let function = function_name(self.frame.owner, if is_telling { "…" } else { self.frame.function });
         let (changes, change_count) = self.changes();
         let mut lines = Vec::from([format!("frame violation in `{function}`")]);
         let is_empty = self.frame(&mut lines);
@@ -74,12 +81,16 @@ impl Report<'_> {
         let notes = [
             (changes[..listed].iter().any(is_alike), "two values that print alike differ in their bits or their types"),
             (
-                self.findings.found.iter().any(|found| found.trail.overspent),
+                self.findings.found.iter().any(|found| found.trail.is_overspent),
                 "each `?` allows one key, and no choice of keys covers these changes",
             ),
             (
-                self.has_company && self.findings.found.iter().any(|found| found.trail.shared),
+                self.has_company && self.findings.found.iter().any(|found| found.trail.is_shared),
                 "a changed part is shared, so another thread or task may have changed it",
+            ),
+            (
+                self.findings.is_reordered,
+                "a sequence has the same elements in another order; if its order does not matter, model it with `AsSet`",
             ),
         ];
         lines.extend(notes.iter().filter(|note| note.0).map(|note| format!("  note: {}", note.1)));
@@ -88,57 +99,71 @@ impl Report<'_> {
         violation
     }
 
-    /// Says what may change, and is true if that is nothing.
-    fn frame(&self, lines: &mut Vec<String>) -> bool {
-        let site = self.site;
-        let slots = self.mask.slots.live();
-        let values: Vec<_> = slots.iter().map(|&slot| self.slot(slot)).collect();
-        let hidden: Vec<_> = slots
-            .iter()
-            .zip(&values)
-            .filter(|(slot, _)| !slot.public)
-            .flat_map(|(_, value)| [&**value].into_iter().chain(components(value)))
-            .collect();
-        let is_hidden = |index: usize| hidden.contains(&&*values[index]);
-        let is_secret = |key: &str| {
-            let mut roots = site.roots.iter().zip(self.schemas);
-            roots.any(|(root, schema)| {
-                schema.is_some_and(|schema| reads_secret(key, if root.is_empty() { "self" } else { root }, schema))
+    /// Whether paths may lead into a secret: they name one, or some secret can be reached with keys alone.
+    fn names_secret(&self, paths: &str) -> bool {
+        let mut secrets = parts_of(&self.schemas).into_iter().filter(|(part, _)| part.secret);
+        secrets.any(|(part, is_only)| {
+            is_only || paths.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == part.name)
+        })
+    }
+
+    /// Whether the value of a key can be shown. One that reads a field or makes a call might fetch a secret,
+    /// unless it does so only on watched objects, and those hold none.
+    fn is_harmless(&self, key: &str) -> bool {
+        let key = key.replace("..", " ");
+        let mut operands = key
+            .split(|c: char| !c.is_alphanumeric() && !"_.()".contains(c))
+            .map(|operand| operand.trim_start_matches('('));
+        let is_watched = |name| name == "self" || self.frame.roots.contains(&name);
+        operands.all(|operand| {
+            operand.split_once(['.', '(']).is_none_or(|(name, _)| {
+                is_watched(name) && parts_of(&self.schemas).iter().all(|(part, _)| !part.secret)
             })
-        };
-        let (mut allowed, mut denied, mut keys) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, clause) in site.clauses.iter().enumerate().filter(|(_, clause)| !clause.paths.is_empty()) {
-            let mut paths = clause.paths.to_string();
-            for (_, key) in
-                site.keys.iter().enumerate().filter(|&(slot, key)| is_hidden(slot) && has_literal(key) && *key != "'*'")
-            {
-                paths = paths.replace(key, "…");
-            }
-            match clause.guard {
-                Some(guard) if !is_set(self.holding, index) => denied.push((paths, guard)),
-                _ => allowed.push(paths),
-            }
-        }
-        for (index, (key, value)) in site.keys.iter().zip(&values).enumerate() {
-            let (names, values) = (components(key), components(value));
-            let pairs = if names.len() == values.len() {
-                names.into_iter().zip(values).collect()
-            } else {
-                Vec::from([(*key, &**value)])
-            };
-            for (name, value) in pairs {
-                let binding = format!("{name} = {}", around(value, 0));
-                let names_something = name.contains(char::is_alphabetic) && !name.starts_with(['"', '\'']);
-                if names_something
-                    && !is_hidden(index)
-                    && !hidden.contains(&value)
-                    && !is_secret(key)
-                    && !keys.contains(&binding)
-                    && keys.len() < 12
-                {
-                    keys.push(binding);
+        })
+    }
+
+    /// The keys that can be shown, each as `name = value`.
+    fn keys(&self) -> Vec<String> {
+        let (mut shown, mut hidden) = (Vec::new(), Vec::new());
+        for path in self.mask.paths.live() {
+            let mut is_secret = false;
+            for step in &self.mask.steps.items[path.start..path.end] {
+                let slots = if let Step::Keys(first, end) = *step { &self.mask.slots.items[first..end] } else { &[] };
+                is_secret |= self.names_secret(if let Step::Part(name) = step { name } else { "" });
+                for &slot in slots {
+                    let value = self.slot(slot);
+                    let (names, values) = (components(slot.text), components(&value));
+                    let pairs = if names.len() == values.len() {
+                        names.into_iter().zip(values).collect()
+                    } else {
+                        Vec::from([(slot.text, &*value)])
+                    };
+                    if is_secret { &mut hidden } else { &mut shown }
+                        .extend(pairs.into_iter().map(|(name, value)| (name, String::from(value))));
                 }
             }
+        }
+        let mut keys = Vec::new();
+        for (name, value) in shown {
+            let (binding, is_named) = (
+                format!("{name} = {}", around(&value, 0)),
+                name.contains(char::is_alphabetic) && !name.starts_with(['"', '\'']),
+            );
+            let is_public = self.is_harmless(name) && hidden.iter().all(|secret| secret.0 != name && secret.1 != value);
+            if is_named && is_public && !keys.contains(&binding) && keys.len() < 12 {
+                keys.push(binding);
+            }
+        }
+        keys
+    }
+
+    /// Says what may change, and is true if that is nothing.
+    fn frame(&self, lines: &mut Vec<String>) -> bool {
+        let shown = |paths: &str| if self.names_secret(paths) { without_literals(paths) } else { paths.into() };
+        let (mut allowed, mut denied, keys) = (Vec::new(), Vec::new(), self.keys());
+        allowed.extend((!self.frame.paths.is_empty()).then(|| shown(self.frame.paths)));
+        for (index, (paths, guard)) in self.frame.guarded.iter().enumerate() {
+            if is_set(self.holding, index) { allowed.push(shown(paths)) } else { denied.push((shown(paths), guard)) }
         }
         if allowed.is_empty() {
             let guards: Vec<_> = denied.iter().map(|(_, guard)| format!("`{guard}` is false")).collect();
@@ -237,14 +262,10 @@ impl Report<'_> {
         for segment in segments {
             match *segment {
                 Segment::Opaque => {}
-                Segment::Part(&Part { name: Name { text: name, .. }, .. }, _)
-                    if path.is_empty() && self.site.roots.contains(&name) =>
-                {
+                Segment::Part(&Part { name, .. }, _) if path.is_empty() && self.frame.roots.contains(&name) => {
                     path.extend(["self.", name]);
                 }
-                Segment::Root(name)
-                | Segment::Name(name)
-                | Segment::Part(&Part { name: Name { text: name, .. }, .. }, _) => {
+                Segment::Root(name) | Segment::Variant(name) | Segment::Part(&Part { name, .. }, _) => {
                     path.extend([if path.is_empty() { "" } else { "." }, name]);
                 }
                 Segment::Key(Key::Position(position)) => path.extend(["[", &position.to_string(), "]"]),

@@ -4,5 +4,5 @@ pub(crate) mod condition;
 pub(crate) mod cut;
 pub(crate) mod frame;
 pub(crate) mod render;
-mod secrets;
+pub(crate) mod secrets;
 pub(crate) mod violation;

@@ -5,17 +5,17 @@ use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
-use crate::digest::order;
 use crate::mask::{Key, Mask, Scope};
-use crate::read::{Entries, Node, Parts, Reader, Value};
-use crate::schema::{Access, Kind};
+use crate::schema::Kind;
+use crate::tape::digest::order;
+use crate::tape::{Entries, Entry, Node, Parts, Pointer, Reader, Value};
 
 pub(crate) const SECRET: &str = "(secret)";
 
 /// What is still to be written.
 enum Piece {
     Text(&'static str),
-    /// `None` for a scope means a wildcard.
+    /// A value whose scope is `None` is written as a wildcard.
     Value(Value, Option<Scope>),
     /// The end of the shared object at this place, which began at this length of the text.
     Leave(usize, usize),
@@ -67,11 +67,13 @@ impl Renderer<'_> {
                 Node::Any => out.push('_'),
                 Node::Option(None) => out.push_str("None"),
                 Node::Option(Some(some)) => pieces.extend([Piece::Text("Some("), inner(some), Piece::Text(")")]),
-                Node::Cell(cell) if cell.access == Access::BUSY => out.push_str("(busy)"),
+                Node::Cell(cell) if cell.is_busy() => out.push_str("(busy)"),
                 Node::Cell(cell) => pieces.push(inner(cell.value)),
                 Node::Indirect(value) => pieces.push(inner(value)),
-                Node::Shared(object) if self.secrets.contains(&object.at) => out.push_str(SECRET),
-                Node::Shared(object) => match lengths.get(&object.at) {
+                Node::Shared(Pointer { target: object, .. }) if self.secrets.contains(&object.at) => {
+                    out.push_str(SECRET)
+                }
+                Node::Shared(Pointer { target: object, .. }) => match lengths.get(&object.at) {
                     Some(None) => out.push_str("(cycle)"),
                     Some(&Some(len)) if len > REPEATABLE => out.push_str("(as above)"),
                     _ => {
@@ -80,7 +82,7 @@ impl Renderer<'_> {
                     }
                 },
                 Node::Record(parts) => self.record(parts, mask, scope, &mut pieces),
-                Node::Variant(parts) => match mask.part(scope, parts.record.name.id, &[]) {
+                Node::Variant(parts) => match mask.part(scope, parts.record.name, &[]) {
                     Some(scope) => self.record(parts, mask, scope, &mut pieces),
                     None => out.push('_'),
                 },
@@ -92,9 +94,9 @@ impl Renderer<'_> {
     }
 
     fn record(&self, parts: Parts, mask: &mut Mask, scope: Scope, pieces: &mut Vec<Piece>) {
-        let name = parts.record.name.text;
+        let name = parts.record.name;
         let parts: Vec<_> = self.reader.parts(parts).collect();
-        let is_tuple = parts.iter().all(|(part, _)| part.name.text.starts_with(|c: char| c.is_ascii_digit()));
+        let is_tuple = parts.iter().all(|(part, _)| part.name.starts_with(|c: char| c.is_ascii_digit()));
         let (open, close) = match parts.len() {
             0 if !name.is_empty() => ("", ""),
             1 if name.is_empty() => ("(", ",)"),
@@ -105,32 +107,32 @@ impl Renderer<'_> {
         for (index, (part, value)) in parts.into_iter().enumerate() {
             pieces.extend((index > 0).then_some(Piece::Text(", ")));
             if !is_tuple {
-                pieces.extend([Piece::Text(part.name.text), Piece::Text(": ")]);
+                pieces.extend([Piece::Text(part.name), Piece::Text(": ")]);
             }
             pieces.push(if part.secret {
                 Piece::Text(SECRET)
             } else {
-                Piece::Value(value, mask.part(scope, part.name.id, part.groups))
+                Piece::Value(value, mask.part(scope, part.name, part.groups))
             });
         }
         pieces.push(Piece::Text(close));
     }
 
     fn items(&self, entries: Entries, mask: &mut Mask, scope: Scope, pieces: &mut Vec<Piece>) {
-        let (kind, is_set, mut reader) = (entries.kind, entries.is_set(), self.reader);
+        let (kind, is_set, mut reader) = (entries.kind, entries.is_set(), &self.reader);
         let (open, close) = if kind == Kind::Seq { ("[", "]") } else { ("{", "}") };
         let is_ordered = matches!(kind, Kind::Seq | Kind::Ordered);
         let mut entries: Vec<_> =
             reader.entries(entries).take(if is_ordered { self.limit } else { usize::MAX }).collect();
         if !is_ordered {
-            let by_key = |a: &crate::read::Entry, b: &crate::read::Entry| order(&reader, a.key, b.key);
+            let by_key = |a: &Entry, b: &Entry| order(reader, a.key, b.key);
             if entries.len() > self.limit {
                 entries.select_nth_unstable_by(self.limit, by_key);
                 entries.truncate(self.limit);
             }
             entries.sort_by(by_key);
         }
-        let level = mask.level(scope, &reader);
+        let level = mask.level(scope, reader);
         pieces.push(Piece::Text(open));
         for (position, entry) in entries.into_iter().enumerate() {
             let key = if kind == Kind::Seq { Key::Position(position) } else { Key::Value(entry.key) };
@@ -148,26 +150,4 @@ impl Renderer<'_> {
         }
         pieces.push(Piece::Text(close));
     }
-}
-
-/// The shared objects that a secret part leads to. They stay secret on every other path.
-pub(crate) fn secret_objects(reader: Reader<'_>, roots: impl Iterator<Item = Value>) -> BTreeSet<usize> {
-    let mut pending: Vec<_> = roots.filter(|_| reader.has_aliases).map(|root| (root, false)).collect();
-    let mut met = [BTreeSet::new(), BTreeSet::new()];
-    while let Some((value, secret)) = pending.pop() {
-        match reader.open(value) {
-            Node::Shared(object) if met[usize::from(secret)].insert(object.at) => pending.push((object, secret)),
-            Node::Indirect(inner) | Node::Option(Some(inner)) => pending.push((inner, secret)),
-            Node::Cell(cell) if cell.access != Access::BUSY => pending.push((cell.value, secret)),
-            Node::Record(parts) | Node::Variant(parts) => {
-                pending.extend(reader.parts(parts).map(|(part, value)| (value, secret || part.secret)));
-            }
-            Node::Items(entries) if entries.width.is_none() => {
-                pending.extend(reader.entries(entries).flat_map(|entry| [(entry.key, secret), (entry.value, secret)]));
-            }
-            _ => {}
-        }
-    }
-    let [_, secret] = met;
-    secret
 }

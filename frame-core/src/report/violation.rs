@@ -43,7 +43,7 @@ pub struct Change {
     pub(crate) after: Option<String>,
 }
 
-/// `Bank::transfer`, from `app::Bank<u8>` and `transfer`.
+/// Makes `Bank::transfer` from `app::Bank<u8>` and `transfer`.
 #[must_use]
 pub fn function_name(owner: fn() -> &'static str, function: &str) -> String {
     let owner = owner();

@@ -30,13 +30,6 @@ impl<T> Dense<T> {
 
     /// # Safety
     ///
-    /// `T` must have no padding, no uninitialised byte and no cell.
-    pub(crate) const unsafe fn scalar(niche: bool) -> Self {
-        Self::new(size_of::<T>(), niche)
-    }
-
-    /// # Safety
-    ///
     /// `T` must be an enum with no fields.
     #[must_use]
     pub const unsafe fn fieldless() -> Option<Self> {
@@ -103,19 +96,68 @@ pub const fn tag<T>(dense: Option<Dense<T>>, variant: T) -> u8 {
 
 /// Something that may hold the proof for a `T`, as a constant that loops can be built around.
 pub(crate) trait Proof<T: ?Sized> {
-    const DENSE: Option<Dense<T>>;
+    const PROOF: Option<Dense<T>>;
 }
 
 /// The width that `P` proves, or none.
-pub(crate) const fn width_of<T: ?Sized, P: Proof<T>>() -> usize {
-    match P::DENSE {
+pub(crate) const fn width_of<T: ?Sized, P: Proof<T> + ?Sized>() -> usize {
+    match P::PROOF {
         Some(dense) => dense.width,
         None => 0,
     }
 }
 
-pub(crate) struct Bytes;
-
-impl Proof<u8> for Bytes {
-    const DENSE: Option<Dense<u8>> = Some(Dense::new(1, false));
+/// A type of std's that has no padding, no uninitialised byte and no cell. Only this file names them.
+pub(crate) trait Solid: Sized {
+    const PROOF: Dense<Self> = Dense::new(size_of::<Self>(), false);
 }
+
+macro_rules! solid {
+    ($($integer:ty)*) => {$(
+        impl Solid for $integer {}
+        impl Solid for core::num::NonZero<$integer> {}
+    )*};
+}
+solid!(u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+impl Solid for f32 {}
+impl Solid for f64 {}
+impl Solid for char {}
+impl Solid for () {}
+impl Solid for core::marker::PhantomPinned {}
+impl<T: ?Sized> Solid for PhantomData<T> {}
+impl Solid for bool {
+    const PROOF: Dense<Self> = Dense::new(1, true);
+}
+
+macro_rules! tuple {
+    ($shape:ident $(($index:tt $part:ident $t:ident $a:ident))*) => {
+        tuple!(@ ($($t,)*) $(($index $t))*);
+    };
+    (@ $tuple:tt $(($index:tt $t:ident))*) => {
+        impl<$($t),*> Dense<$tuple> {
+            /// The proof for a tuple, from those for its components.
+            pub(crate) const fn tuple(proofs: &($(Option<Dense<$t>>,)*)) -> Option<Self> {
+                // SAFETY: those are the offset and the width of each field.
+                unsafe { Self::record(&[$((core::mem::offset_of!($tuple, $index), width(proofs.$index))),*]) }
+            }
+        }
+    };
+}
+
+/// Calls a macro once for each size of tuple.
+macro_rules! for_tuples {
+    ($each:ident) => {
+        $crate::tape::dense::for_tuples!($each []
+            (Tuple1 0 _0 T0 A0) (Tuple2 1 _1 T1 A1) (Tuple3 2 _2 T2 A2) (Tuple4 3 _3 T3 A3)
+            (Tuple5 4 _4 T4 A4) (Tuple6 5 _5 T5 A5) (Tuple7 6 _6 T6 A6) (Tuple8 7 _7 T7 A7)
+            (Tuple9 8 _8 T8 A8) (Tuple10 9 _9 T9 A9) (Tuple11 10 _10 T10 A10) (Tuple12 11 _11 T11 A11));
+    };
+    ($each:ident [$($done:tt)*]) => {};
+    ($each:ident [$($done:tt)*] ($shape:ident $($next:tt)*) $($rest:tt)*) => {
+        $each!($shape $($done)* ($($next)*));
+        $crate::tape::dense::for_tuples!($each [$($done)* ($($next)*)] $($rest)*);
+    };
+}
+pub(crate) use for_tuples;
+
+for_tuples!(tuple);

@@ -8,7 +8,7 @@ use syn::{Data, DeriveInput, Fields, Member};
 use super::options::{PartOptions, TypeOptions, arguments, is_model};
 use super::parts::{Candidate, Record, Source, has_marks, spelt};
 use super::subject::{Subject, receiver};
-use super::types::is_raw;
+use super::types::{is_raw, may_hide_pointer};
 use crate::tokens::{Errors, any, code, has_word, is_punct, local};
 
 pub fn expand(input: TokenStream) -> TokenStream {
@@ -51,15 +51,18 @@ fn subject(input: &DeriveInput, errors: &mut Errors) -> Option<Subject> {
     }
     let is_raw = fields.any(|field| is_raw(&field.ty));
     let candidates: Vec<_> = bodies.iter().map(|(_, fields)| candidates(fields, is_enum, is_packed, errors)).collect();
-    let marked = candidates.iter().any(|candidates| has_marks(candidates));
     let records =
         bodies.iter().zip(candidates).filter(|_| options.adapter.is_none()).map(|(&(name, fields), candidates)| {
+            let marked = has_marks(&candidates);
             let mut record = Record::new(name.clone(), candidates, marked, errors);
             let (members, bindings) = (fields.members(), (0..fields.len()).map(binding));
             record.pattern = is_enum.then(|| code!(Self::#name { #(#members: #bindings),* }));
             record
         });
-    let records = records.collect();
+    let records: Vec<Record> = records.collect();
+    let params: Vec<_> = input.generics.type_params().map(|param| &param.ident).collect();
+    let unseen =
+        records.iter().flat_map(|record| &record.unseen).filter(|ty| may_hide_pointer(ty, &params)).cloned().collect();
     let (name, (_, arguments, bounds)) = (&input.ident, input.generics.split_for_impl());
     let this = code!(#name #arguments);
     let may_be_unsized = [input.generics.to_token_stream(), bounds.to_token_stream()]
@@ -76,6 +79,7 @@ fn subject(input: &DeriveInput, errors: &mut Errors) -> Option<Subject> {
         is_enum,
         is_ordinary: !is_packed && !may_be_unsized,
         is_raw,
+        unseen,
     })
 }
 
@@ -99,6 +103,7 @@ fn candidates(fields: &Fields, is_enum: bool, is_packed: bool, errors: &mut Erro
             span,
             ty: field.ty.clone(),
             source: Source::Field(reference),
+            gates: Vec::new(),
             options: PartOptions::all(&field.attrs, errors),
         }
     };

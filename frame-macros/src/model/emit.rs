@@ -1,7 +1,6 @@
 //! Writes the impl of `Model`, with its schema and its facts.
 
-use proc_macro2::{Span, TokenStream};
-use syn::Ident;
+use proc_macro2::TokenStream;
 use syn::spanned::Spanned;
 
 use super::parts::{Part, Record, Source, spelt};
@@ -22,8 +21,10 @@ impl Subject {
         let (members, items) = self.options.adapter.as_ref().map_or_else(
             || self.members(),
             |adapter| {
+                // The layer keeps a key of this type from matching both as a model and as what the adapter sees.
                 let adapter = types::adapter(adapter);
-                (code!(adapter.span() => __frame::model_as!(#adapter);), TokenStream::new())
+                let shape = code!(adapter.span() => __frame::Maybe<<#adapter as __frame::Adapter<Self>>::Shape>);
+                (code!(adapter.span() => type Shape = #shape; __frame::model_as!(#adapter);), TokenStream::new())
             },
         );
         code! {
@@ -44,7 +45,7 @@ impl Subject {
             shape_of: &|part| self.shape_of(part),
         };
         let (shape, items) = shapes.of(&self.name, &self.records, self.is_enum);
-        let (dense, facts, (walk, within)) = (self.dense(), self.facts(), self.walk());
+        let (dense, facts, walk) = (self.dense(), self.facts(), self.walk());
         let records = self.records.iter().map(|record| self.record(record, dense.is_some() && !self.is_enum));
         let schema = if self.is_enum {
             let names = self.records.iter().filter_map(|record| record.pattern.as_ref());
@@ -60,99 +61,93 @@ impl Subject {
         let dense = dense.map(
             |proof| code!(const DENSE: __frame::Option<__frame::Dense<Self>> = unsafe { __frame::Dense::#proof };),
         );
-        let pocket = self.pocket();
+        let own = self.own_facts().map(|facts| code!(const OWN_FACTS: __frame::u8 = #facts;));
         let members = code! {
             type Shape = #shape;
             const SCHEMA: &'static __frame::Schema = &#schema;
             #dense
+            #own
             #facts
             __frame::describe!();
-            #pocket
 
             #[inline]
-            fn walk(&self, walk: &mut __frame::Walk, scope: __frame::Scope) {
+            fn walk_parts<'__walk>(&self, omitted: __frame::u64, walk: &mut __frame::Walk<'__walk>) where Self: '__walk {
                 #walk
-            }
-
-            #[inline]
-            fn walk_within(&self, walk: &mut __frame::Walk, scope: __frame::Scope) {
-                #within
             }
         };
         (members, items)
     }
 
-    fn allowed_facts(&self) -> TokenStream {
-        if self.is_raw { code!(__frame::CELL_FREE) } else { code!(__frame::ALL_FACTS) }
+    /// The facts that the fields outside the model leave it, unless they take none away.
+    fn own_facts(&self) -> Option<TokenStream> {
+        let unseen = &self.unseen;
+        match (self.is_raw, &unseen[..]) {
+            (true, _) => Some(code!(__frame::CELL_FREE)),
+            (false, []) => None,
+            (false, _) => Some(
+                code!((__frame::PLAIN | __frame::CELL_FREE | __frame::SEALED) #(& <__frame::Type<#unseen>>::ALLOWED_FACTS)*),
+            ),
+        }
     }
 
     fn facts(&self) -> Option<TokenStream> {
         let inner = |part: &Part| {
             let ty =
                 part.ty.as_ref().filter(|_| matches!(part.source, Source::Field(_)) && !part.has_varying_rows())?;
-            Some(Self::through(
+            let (ty, bound) = Self::through(
                 part,
                 &if part.adapter.is_none() { types::without_recursion(ty, &self.this) } else { ty.clone() },
-            ))
+            );
+            Some(code!([#ty as #bound]))
         };
         let inner: Vec<_> = self.records.iter().flat_map(|record| &record.parts).map(inner).collect::<Option<_>>()?;
-        let rung = |rungs: &[&str]| {
-            let (own, allowed, inner) = (
-                Ident::new(rungs[0], Span::mixed_site()),
-                self.allowed_facts(),
-                inner.iter().map(|through| types::member(through, rungs[1])),
-            );
-            code!(const #own: __frame::u8 = #allowed #(& #inner)*;)
+        Some(code!(__frame::facts!(derived #(#inner)*);))
+    }
+
+    fn part(&self, part: &Part, is_dense: bool) -> TokenStream {
+        let (name, origin, offset, groups, others) =
+            (&part.name, &part.origin, offset(part), &part.groups, &part.overridden_in);
+        let new = match (&part.source, &part.ty) {
+            (Source::Field(_), Some(ty)) => {
+                let unnamed = types::member(&Self::through(part, ty), "PART");
+                code!(#unnamed.named(#name))
+            }
+            _ => {
+                let (owner, declared) =
+                    (&self.owner.0, self.shape_of(part).map(|through| types::member(&through, "SCHEMA")));
+                let (is_opaque, declared) =
+                    (declared.is_none(), declared.map_or_else(|| code!(None), |schema| code!(Some(|| #schema))));
+                code!(__frame::Part::new(#name, || __frame::computed!(#owner, __frame::#declared, #is_opaque), 0))
+            }
         };
-        Some(
-            ["FACTS", "FACTS_1", "FACTS_2", "FACTS_3", "FACTS_4", "FACTS_5", "FACTS_6", "FACTS_END"]
-                .windows(2)
-                .map(rung)
-                .collect(),
-        )
+        let is_computed = !matches!(part.source, Source::Field(_)) || part.has_varying_rows();
+        let given = [
+            if is_computed {
+                Some(code!(field: "", facts: 0))
+            } else {
+                (origin != name).then(|| code!(field: #origin))
+            },
+            is_dense.then(|| code!(offset: #offset)),
+            (!groups.is_empty()).then(|| code!(groups: &[#(#groups),*])),
+            part.secret.then(|| code!(secret: true)),
+            part.view.as_ref().map(|view| code!(views: __frame::Views::Only(#view))),
+            (!others.is_empty()).then(|| code!(views: __frame::Views::Except(&[#(#others),*]))),
+        ];
+        let given: Vec<_> = given.into_iter().flatten().collect();
+        if given.is_empty() { new } else { code!(__frame::Part { #(#given,)* ..#new }) }
     }
 
     fn record(&self, record: &Record, is_dense: bool) -> TokenStream {
-        let names = |names: &[String]| code!(&[#(__frame::name(#names)),*]);
-        let parts = record.parts.iter().map(|part| {
-            let name = &part.name;
-            let new = match (&part.source, &part.ty) {
-                (Source::Field(_), Some(ty)) => {
-                    let (unnamed, allowed) = (
-                        types::member(&Self::through(part, ty), "PART"),
-                        if part.has_varying_rows() { code!(0) } else { self.allowed_facts() },
-                    );
-                    code!(#unnamed.named(#name, #allowed))
-                }
-                _ if self.shape_of(part).is_none() => code!(__frame::OPAQUE_PART.named(#name, 0)),
-                _ => code!(__frame::COMPUTED_PART.named(#name, 0)),
-            };
-            let (origin, offset, groups, overridden_in) =
-                (&part.origin, offset(part), names(&part.groups), names(&part.overridden_in));
-            let given = [
-                (part.origin != part.name).then(|| code!(field: __frame::name(#origin))),
-                is_dense.then(|| code!(offset: #offset)),
-                (!part.groups.is_empty()).then(|| code!(groups: #groups)),
-                part.secret.then(|| code!(secret: true)),
-                part.view.as_ref().map(|view| code!(view: __frame::Some(__frame::name(#view)))),
-                (!part.overridden_in.is_empty()).then(|| code!(overridden_in: #overridden_in)),
-            ];
-            let given: Vec<_> = given.into_iter().flatten().collect();
-            if given.is_empty() { new } else { code!(__frame::Part { #(#given,)* ..#new }) }
-        });
-        let has_fields = !self.is_enum && record.parts.iter().any(|part| matches!(part.source, Source::Field(_)));
-        let (name, fields, unmarked) =
-            (spelt(&record.name), names(if has_fields { &record.fields } else { &[] }), &record.unmarked);
-        let packed = if is_dense { code!(__frame::width(Self::DENSE)) } else { code!(__frame::None) };
-        code! {
-            __frame::Record {
-                name: __frame::name(#name),
-                type_name: __frame::type_name::<Self>,
-                parts: &[#(#parts),*],
-                fields: #fields,
-                unmarked: &[#(#unmarked),*],
-                packed: #packed,
-            }
-        }
+        let (name, unmarked, parts) =
+            (spelt(&record.name), &record.unmarked, record.parts.iter().map(|part| self.part(part, is_dense)));
+        let new = code!(__frame::Record::of::<Self>(#name, const { &[#(#parts),*] }));
+        let given = [
+            self.own_facts().map(|_| code!(facts: Self::OWN_FACTS)),
+            (!unmarked.is_empty()).then(|| code!(unmarked: &[#(#unmarked),*])),
+            record.skips_a_secret.then(|| code!(skips_a_secret: true)),
+            is_dense.then(|| code!(packed: __frame::width(Self::DENSE))),
+        ];
+        let given: Vec<_> = given.into_iter().flatten().collect();
+        if given.is_empty() { new } else { code!(__frame::Record { #(#given,)* ..#new }) }
     }
 }

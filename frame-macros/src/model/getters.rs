@@ -7,7 +7,7 @@ use syn::{Ident, ReceiverKind, ReturnType};
 use super::options::{PartOptions, TypeOptions, is_model};
 use super::parts::{Candidate, Record, Source, has_marks, spelt};
 use super::subject::{Subject, receiver};
-use crate::configure;
+use crate::syntax::configure;
 use crate::syntax::function::{Block, Function};
 use crate::tokens::{Errors, code, crate_path, has_word, head};
 
@@ -30,10 +30,15 @@ pub fn expand(arguments: &TokenStream, item: &TokenStream) -> TokenStream {
         return configured;
     }
     let name = head(&header.self_ty).map_or_else(|| Ident::new("Model", Span::call_site()), |head| head.ident.clone());
-    let candidates = block
+    let bodies: Vec<_> = block
         .functions()
-        .filter_map(|function| candidate(function, |name| code!(name.span() => Self::#name(self)), &mut errors))
-        .collect::<Vec<_>>();
+        .filter_map(|function| Some((function.sig.ident.clone(), function.body.as_ref()?.stream())))
+        .collect();
+    let getter = |function: &mut Function| {
+        let candidate = candidate(function, |name| code!(name.span() => Self::#name(self)), &mut errors)?;
+        Some(Candidate { gates: super::gates::of(&function.body.as_ref()?.stream(), &bodies), ..candidate })
+    };
+    let candidates: Vec<_> = block.functions().filter_map(getter).collect();
     if options.adapter.is_some() && !candidates.is_empty() {
         errors.add(
             &options.adapter,
@@ -53,6 +58,7 @@ pub fn expand(arguments: &TokenStream, item: &TokenStream) -> TokenStream {
         is_enum: false,
         is_ordinary: false,
         is_raw: false,
+        unseen: Vec::new(),
     };
     let model = subject.expand(&mut errors);
     code!(#errors #block #model)
@@ -88,5 +94,6 @@ pub fn candidate(
         ty,
         source: Source::Getter(call(&sig.ident)),
         options,
+        gates: Vec::new(),
     })
 }

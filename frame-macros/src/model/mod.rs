@@ -2,6 +2,7 @@
 
 pub mod derive;
 mod emit;
+mod gates;
 pub mod getters;
 mod options;
 mod parts;

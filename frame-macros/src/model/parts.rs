@@ -4,6 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use syn::ext::IdentExt;
 use syn::{Expr, Ident, Type};
 
+use super::gates::{self, Gate};
 use super::options::PartOptions;
 use crate::tokens::{Errors, bare};
 
@@ -25,6 +26,8 @@ pub struct Candidate {
     pub ty: Type,
     pub source: Source,
     pub options: Vec<PartOptions>,
+    /// For a getter, the fields that it may lock.
+    pub gates: Vec<Gate>,
 }
 
 pub struct Part {
@@ -37,6 +40,7 @@ pub struct Part {
     pub ty: Option<Type>,
     /// The type of its field.
     pub declared: Type,
+    pub gates: Vec<Gate>,
     pub adapter: Option<Type>,
     pub rows: Option<Expr>,
     pub groups: Vec<String>,
@@ -52,6 +56,10 @@ pub struct Record {
     pub fields: Vec<String>,
     /// The fields that are not parts only because others are marked.
     pub unmarked: Vec<String>,
+    /// Whether a field that is no part is marked `secret`.
+    pub skips_a_secret: bool,
+    /// The types of the fields that no part shows as they are.
+    pub unseen: Vec<Type>,
     /// For a variant, the pattern that binds its fields.
     pub pattern: Option<TokenStream>,
 }
@@ -64,7 +72,6 @@ impl Part {
         }
     }
 
-    /// Whether it is a field, as its own type models it.
     /// Whether its rows have a length that can change while the field does not.
     pub fn has_varying_rows(&self) -> bool {
         self.rows
@@ -72,6 +79,7 @@ impl Part {
             .is_some_and(|rows| crate::tokens::has_word(rows, "self") || crate::tokens::text(rows).contains('('))
     }
 
+    /// Whether it is a field, as its own type models it.
     pub fn is_own(&self) -> bool {
         matches!(self.source, Source::Field(_)) && self.adapter.is_none() && self.rows.is_none()
     }
@@ -92,13 +100,27 @@ pub fn has_marks(candidates: &[Candidate]) -> bool {
 impl Record {
     /// With `marked`, a candidate with no attribute is not a part.
     pub fn new(name: Ident, candidates: Vec<Candidate>, marked: bool, errors: &mut Errors) -> Self {
-        let mut record = Self { name, parts: Vec::new(), fields: Vec::new(), unmarked: Vec::new(), pattern: None };
+        let mut record = Self {
+            name,
+            parts: Vec::new(),
+            fields: Vec::new(),
+            unmarked: Vec::new(),
+            skips_a_secret: false,
+            unseen: Vec::new(),
+            pattern: None,
+        };
         for mut candidate in candidates {
             record.fields.push(candidate.name.clone());
             match (candidate.options.is_empty(), marked) {
                 (true, true) => record.unmarked.push(candidate.name.clone()),
                 (true, false) => candidate.options.push(PartOptions::none(candidate.span)),
                 (false, _) => {}
+            }
+            record.skips_a_secret |= candidate.options.iter().any(|options| options.skip && options.secret);
+            if matches!(candidate.source, Source::Field(_))
+                && candidate.options.iter().all(|options| options.skip || options.value.is_some())
+            {
+                record.unseen.push(candidate.ty.clone());
             }
             let skips = |options: &PartOptions| options.skip && options.view.is_none();
             for options in candidate.options.iter().filter(|options| !options.skip) {
@@ -174,6 +196,10 @@ fn part(candidate: &Candidate, options: &PartOptions, errors: &mut Errors) -> Pa
         source,
         ty,
         declared: candidate.ty.clone(),
+        gates: options
+            .value
+            .as_ref()
+            .map_or_else(|| candidate.gates.clone(), |value| gates::of(&quote::quote!(#value), &[])),
         adapter: options.adapter.clone().filter(|adapter| !matches!(bare(adapter), Type::Infer(_))),
         rows: options.rows.clone(),
         groups: options.groups.iter().map(spelt).collect(),

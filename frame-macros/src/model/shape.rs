@@ -14,8 +14,8 @@ use syn::{Generics, Ident};
 
 use super::parts::{Part, Record, spelt};
 use super::types::member;
-use crate::names::{part_field, view_id};
 use crate::tokens::{at, code, substitute};
+use crate::tokens::{part_field, view_id};
 
 /// What a shape is made from.
 pub struct Shapes<'a> {
@@ -32,7 +32,6 @@ struct Field {
     name: String,
     span: Span,
     shape: TokenStream,
-    secret: bool,
 }
 
 impl Shapes<'_> {
@@ -50,7 +49,6 @@ impl Shapes<'_> {
                     } else {
                         self.record(&format!("{name}_{}", spelt(&record.name)), record, false, &mut items)
                     },
-                    secret: false,
                 };
                 let fields: Vec<_> = variants.iter().map(&mut variant).collect();
                 let shape = self.declare(&name, &fields, &mut items);
@@ -72,7 +70,7 @@ impl Shapes<'_> {
                 items,
             );
             if takes_keys {
-                self.keys(view, &shape, &parts, items);
+                self.keys(&shape, &parts, items);
             }
             shape
         };
@@ -92,13 +90,11 @@ impl Shapes<'_> {
     fn fields(&self, parts: &[&Part]) -> Vec<Field> {
         let opaque = || code!(__frame::Opaque);
         let shape = |part: &Part| self.part(part).map_or_else(opaque, |through| member(&through, "Shape"));
-        let mut fields: Vec<_> = parts
-            .iter()
-            .map(|part| Field { name: part.name.clone(), span: part.span, shape: shape(part), secret: part.secret })
-            .collect();
+        let mut fields: Vec<_> =
+            parts.iter().map(|part| Field { name: part.name.clone(), span: part.span, shape: shape(part) }).collect();
         for (part, group) in parts.iter().flat_map(|part| part.groups.iter().map(move |group| (part, group))) {
             if fields.iter().all(|field| field.name != *group) {
-                fields.push(Field { name: group.clone(), span: part.span, shape: opaque(), secret: false });
+                fields.push(Field { name: group.clone(), span: part.span, shape: opaque() });
             }
         }
         fields
@@ -110,11 +106,6 @@ impl Shapes<'_> {
         let bounds = substitute(bounds, "Self", self.this_in_parts);
         let names: Vec<_> = fields.iter().map(|field| part_field(&field.name, at(field.span))).collect();
         let shapes = fields.iter().map(|Field { shape, .. }| quote_spanned!(shape.span()=> __frame::At<#shape>));
-        let values = fields.iter().zip(&names).map(|(field, name)| {
-            let (secret, mut name) = (if field.secret { code!(true) } else { code!(secret) }, name.clone());
-            name.set_span(field.shape.span());
-            quote_spanned!(name.span()=> #name: __frame::At::new(#secret))
-        });
         items.extend(code! {
             pub struct #name #params #bounds {
                 #(pub #names: #shapes,)*
@@ -122,12 +113,7 @@ impl Shapes<'_> {
             }
 
             impl #params __frame::Shape for #name #arguments #bounds {
-                type Parts = Self;
-                #[inline]
-                fn parts(secret: __frame::bool) -> Self {
-                    Self { #(#values,)* __of: __frame::PhantomData }
-                }
-            }
+                type Parts = Self;            }
         });
         code!(#name #arguments)
     }
@@ -143,28 +129,26 @@ impl Shapes<'_> {
     }
 
     /// Keys on a record are keys on its only part. With several, the error lists them.
-    fn keys(&self, view: Option<&str>, shape: &TokenStream, parts: &[&Part], items: &mut TokenStream) {
-        let mut generics = self.generics.clone();
+    fn keys(&self, shape: &TokenStream, parts: &[&Part], items: &mut TokenStream) {
+        let (mut generics, mut names_module) = (self.generics.clone(), None);
         let (condition, members) = match parts {
             [] => return,
             [only] => {
                 let Some(only_shape) = self.part(only).map(|through| member(&through, "Shape")) else { return };
                 // The part's shape is a parameter, since its type may be private.
                 generics.params.push(syn::parse_quote!(__Only: __frame::Collection));
-                let secret = only.secret;
-                let members = code!(type Itself = Self; type Key = __Only::Key; type Item = __Only::Item; const SECRET: __frame::bool = #secret || __Only::SECRET;);
+                let members = code!(
+                    type Itself = Self;
+                    type Key = __Only::Key;
+                    type Item = __Only::Item;
+                );
                 (quote_spanned!(only_shape.span()=> __frame::Of<#only_shape>: __frame::Is<It = __Only>), members)
             }
             several => {
                 // The names reach the message as types: `#![no_implicit_prelude]` would reject a `#[diagnostic]` here.
                 let names: Vec<_> = several.iter().map(|part| part_field(&part.name, Span::mixed_site())).collect();
-                let module = format_ident!(
-                    "{}",
-                    view.map_or_else(|| "part".to_owned(), |view| format!("part_in_{view}")),
-                    span = Span::mixed_site()
-                );
-                items.extend(code!(pub mod #module { #(pub enum #names {})* }));
-                let unmet = code!(__frame::OnlyPart<(#(#module::#names),*)>);
+                names_module = Some(code!(pub mod part { #(pub enum #names {})* }));
+                let unmet = code!(__frame::OnlyPart<(#(part::#names),*)>);
                 (
                     code!(for<'__any> &'__any (): #unmet),
                     code!(type Itself = <&'static () as #unmet>::Shape; type Key = __frame::Opaque;
@@ -179,6 +163,7 @@ impl Shapes<'_> {
             "Self",
             self.this_in_parts,
         );
-        items.extend(code!(impl #params __frame::Collection for #shape where #bounds #condition { #members }));
+        // The module has a block of its own, where it hides no module of the user's from the parts' types.
+        items.extend(code!(const _: () = { #names_module impl #params __frame::Collection for #shape where #bounds #condition { #members } };));
     }
 }

@@ -24,6 +24,8 @@ pub struct Subject {
     pub is_ordinary: bool,
     /// Whether a field may be written to behind the borrow checker's back.
     pub is_raw: bool,
+    /// The types of the fields outside the model that the compiler is asked about, in case they hide a raw pointer.
+    pub unseen: Vec<Type>,
 }
 
 /// The receiver of every generated method.

@@ -63,6 +63,7 @@ pub fn model_of_trait(
         is_enum: false,
         is_ordinary: false,
         is_raw: false,
+        unseen: Vec::new(),
     };
     let model = subject.expand(errors);
     Some((code!(#wrapper #named), code!(#definition #model)))

@@ -3,6 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{GenericArgument, Ident, Lifetime, PathArguments, Type, WherePredicate};
 
@@ -50,17 +51,21 @@ fn edit(ty: &mut Type, edit: impl FnMut(&mut Type) -> bool) {
     Editor(edit).visit_type_mut(ty);
 }
 
-/// Drops the hasher from a map or a set: it has no model, and an adapter has no need of it.
-fn drop_hasher(ty: &mut Type) {
-    let Type::Path(path) = ty else { return };
-    let Some(segment) = path.path.segments.last_mut() else { return };
-    let len = match &*segment.ident.to_string() {
+/// How many of a type's arguments its model looks at. The hasher of a map or a set has no model.
+fn modelled_arguments(name: &Ident) -> usize {
+    match &*name.to_string() {
         "HashMap" | "IndexMap" => 2,
         "HashSet" | "IndexSet" => 1,
-        _ => return,
-    };
-    if let PathArguments::AngleBracketed(arguments) = &mut segment.arguments {
-        arguments.args = arguments.args.iter().take(len).cloned().collect();
+        _ => usize::MAX,
+    }
+}
+
+fn drop_hasher(ty: &mut Type) {
+    let Type::Path(path) = ty else { return };
+    if let Some(syn::PathSegment { ident, arguments: PathArguments::AngleBracketed(all) }) =
+        path.path.segments.last_mut()
+    {
+        all.args = all.args.iter().take(modelled_arguments(ident)).cloned().collect();
     }
 }
 
@@ -99,23 +104,46 @@ pub fn unbounded_adapter(ty: &Type, params: &[Ident]) -> Option<Type> {
         *ty = Type::Verbatim(if is_param { code!(__frame::Unbounded) } else { code!(__frame::Own) });
         false
     });
+    // A key that is made of such values is matched as a whole.
+    edit(&mut adapter, |ty| {
+        if let (true, Type::Path(path)) =
+            (is_named(ty, &["HashMap", "BTreeMap", "IndexMap", "HashSet", "BTreeSet", "IndexSet", "BinaryHeap"]), ty)
+        {
+            if let Some(PathArguments::AngleBracketed(all)) =
+                path.path.segments.last_mut().map(|last| &mut last.arguments)
+            {
+                if let Some(GenericArgument::Type(key @ (Type::Path(_) | Type::Tuple(_) | Type::Array(_)))) =
+                    all.args.first_mut()
+                {
+                    *key = Type::Verbatim(code!(__frame::PartlyUnbounded<#key>));
+                }
+            }
+        }
+        true
+    });
     is_needed.then_some(adapter)
 }
 
 /// Asks for a model of each of `params`, or of its associated types, that the model of `ty` holds.
 pub fn bounds(ty: &Type, params: &[&Ident], bounds: &mut Vec<WherePredicate>) {
-    edit(&mut ty.clone(), |ty| {
-        drop_hasher(ty);
-        let Type::Path(path) = &*ty else { return true };
-        let is_param = |ident: &Ident| params.contains(&ident);
-        let is_projection =
-            path.qself.as_ref().is_some_and(|qself| params.iter().any(|param| has_word(&qself.ty, &param.to_string())));
-        if is_projection || is_param(&path.path.segments[0].ident) {
-            bounds.push(syn::parse_quote!(#ty: __frame::Model));
-            return false;
+    struct Asker<'a>(&'a [&'a Ident], &'a mut Vec<WherePredicate>);
+    impl Visit<'_> for Asker<'_> {
+        fn visit_type(&mut self, ty: &Type) {
+            let Type::Path(path) = ty else { return visit::visit_type(self, ty) };
+            let is_projection = path
+                .qself
+                .as_ref()
+                .is_some_and(|qself| self.0.iter().any(|param| has_word(&qself.ty, &param.to_string())));
+            if is_projection || self.0.contains(&&path.path.segments[0].ident) {
+                self.1.push(syn::parse_quote!(#ty: __frame::Model));
+            } else if let Some(head) = head(ty).filter(|_| !is_named(ty, BLIND)) {
+                type_arguments(head)
+                    .take(modelled_arguments(&head.ident))
+                    .for_each(|argument| self.visit_type(argument));
+            }
         }
-        !is_named(ty, BLIND)
-    });
+    }
+    Asker(params, bounds).visit_type(ty);
 }
 
 /// Replaces the type being derived by `()` where it holds itself in std's containers. What is true
@@ -187,6 +215,19 @@ pub fn is_raw(ty: &Type) -> bool {
             is_punct(Some(around.token()), '*') && (is_word(around.get(1), "mut") || is_word(around.get(1), "const"));
         is_pointer || ["NonNull", "UnsafeCell", "AtomicPtr"].iter().any(|name| is_word(Some(around.token()), name))
     })
+}
+
+/// Whether a type may hide a raw pointer. Generic code cannot write through a type parameter, even if it is one.
+pub fn may_hide_pointer(ty: &Type, params: &[&Ident]) -> bool {
+    let is_transparent = |ty: &Type| {
+        is_named(ty, OWNING)
+            || is_named(ty, CELLS)
+            || is_named(ty, &["String", "str"])
+            || crate::syntax::signature::is_primitive(ty)
+            || !matches!(ty, Type::Path(_))
+            || matches!(ty, Type::Path(path) if params.contains(&&path.path.segments[0].ident))
+    };
+    !is_named(ty, &["PhantomData"]) && crate::syntax::signature::holds(ty, |ty| !is_transparent(ty))
 }
 
 /// False if the type is surely not dense, or may have no size. This only spares the compiler work.

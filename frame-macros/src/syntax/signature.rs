@@ -2,6 +2,7 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
+use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{FnArg, Ident, Lifetime, Pat, ReceiverKind, ReturnType, Signature, Type};
 
@@ -91,16 +92,16 @@ impl Argument {
 /// The variables that a pattern binds.
 pub fn bindings(pattern: &Pat) -> Vec<syn::PatIdent> {
     struct Bindings(Vec<syn::PatIdent>);
-    impl VisitMut for Bindings {
-        fn visit_pat_ident_mut(&mut self, binding: &mut syn::PatIdent) {
+    impl Visit<'_> for Bindings {
+        fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
             if !binding.ident.to_string().starts_with(char::is_uppercase) || binding.mutability.is_some() {
                 self.0.push(binding.clone());
             }
-            visit_mut::visit_pat_ident_mut(self, binding);
+            visit::visit_pat_ident(self, binding);
         }
     }
     let mut found = Bindings(Vec::new());
-    found.visit_pat_mut(&mut pattern.clone());
+    found.visit_pat(pattern);
     found.0
 }
 
@@ -181,7 +182,11 @@ pub fn arguments(sig: &Signature) -> Vec<Argument> {
 
 pub fn output(sig: &Signature) -> Type {
     match &sig.output {
-        ReturnType::Default => syn::parse_quote!(()),
+        ReturnType::Default => Type::Tuple(syn::TypeTuple {
+            attrs: Vec::new(),
+            paren_token: syn::token::Paren::default(),
+            elems: syn::punctuated::Punctuated::new(),
+        }),
         ReturnType::Type(_, ty) => (**ty).clone(),
     }
 }
@@ -209,22 +214,22 @@ pub fn nameable(ty: &Type) -> TokenStream {
 /// The lifetimes that a type is seen to hold, with `'_` for each that is elided.
 pub fn lifetimes(ty: &Type) -> Vec<Lifetime> {
     struct Lifetimes(Vec<Lifetime>);
-    impl VisitMut for Lifetimes {
-        fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
-            reference.lifetime.get_or_insert_with(|| Lifetime::new("'_", Span::call_site()));
-            visit_mut::visit_type_reference_mut(self, reference);
+    impl Visit<'_> for Lifetimes {
+        fn visit_type_reference(&mut self, reference: &syn::TypeReference) {
+            self.0.extend(reference.lifetime.is_none().then(|| Lifetime::new("'_", Span::call_site())));
+            visit::visit_type_reference(self, reference);
         }
 
-        fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+        fn visit_lifetime(&mut self, lifetime: &Lifetime) {
             self.0.push(lifetime.clone());
         }
 
         // What a function borrows is its own affair.
-        fn visit_parenthesized_generic_arguments_mut(&mut self, _: &mut syn::ParenthesizedGenericArguments) {}
-        fn visit_type_fn_ptr_mut(&mut self, _: &mut syn::TypeFnPtr) {}
+        fn visit_parenthesized_generic_arguments(&mut self, _: &syn::ParenthesizedGenericArguments) {}
+        fn visit_type_fn_ptr(&mut self, _: &syn::TypeFnPtr) {}
     }
     let mut found = Lifetimes(Vec::new());
-    found.visit_type_mut(&mut ty.clone());
+    found.visit_type(ty);
     found.0
 }
 
@@ -235,4 +240,29 @@ pub fn is_borrowed_from(output: &Type, argument: &Argument, has_borrowed_receive
     lifetimes(output).iter().any(|lifetime| {
         if lifetime.ident == "_" { is_elided_to_it } else { Some(&lifetime.ident) == own.map(|own| &own.ident) }
     })
+}
+
+/// Whether some type inside a type, or that type itself, passes a test.
+pub fn holds(ty: &Type, test: impl Fn(&Type) -> bool) -> bool {
+    struct Search<F>(F, bool);
+    impl<F: Fn(&Type) -> bool> Visit<'_> for Search<F> {
+        fn visit_type(&mut self, ty: &Type) {
+            self.1 |= self.0(ty);
+            visit::visit_type(self, ty);
+        }
+
+        fn visit_parenthesized_generic_arguments(&mut self, _: &syn::ParenthesizedGenericArguments) {}
+    }
+    let mut search = Search(test, false);
+    search.visit_type(ty);
+    search.1
+}
+
+pub fn is_opaque(ty: &Type) -> bool {
+    holds(ty, |ty| matches!(ty, Type::ImplTrait(_)))
+}
+
+/// Whether a type is seen to hold a `&mut`.
+pub fn has_exclusive_reference(ty: &Type) -> bool {
+    holds(ty, |ty| matches!(ty, Type::Reference(reference) if reference.mutability.is_some()))
 }

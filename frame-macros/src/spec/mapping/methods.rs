@@ -8,10 +8,10 @@ use syn::spanned::Spanned;
 use syn::{Attribute, FnArg, Generics, Pat, Type};
 
 use super::binding::{Binding, Method, Target};
-use crate::check::marker::{Kind, Marker};
 use crate::spec::declare::Carried;
 use crate::spec::theory::{BOOL, INT, MAIN, Operation, count};
 use crate::syntax::function::{Block, Function};
+use crate::syntax::marker::{Kind, Marker};
 use crate::syntax::signature::{self, Hold};
 use crate::tokens::{Errors, bare, code, head, is_named, local, substitute};
 

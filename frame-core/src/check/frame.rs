@@ -1,0 +1,222 @@
+//! The calls that an expansion makes to check a frame.
+//!
+//! ```text
+//! let mut check = Check::new(site, enabled);
+//! if check.is_on() { check.allow(..); check.snapshot(..); }
+//! body
+//! check.assert_unchanged(..);
+//! ```
+
+use alloc::boxed::Box;
+use core::marker::PhantomData;
+
+use super::local::{keep_log, take_log};
+use super::log::{Held, Log};
+use super::raise::{fail, raise};
+use super::site::Site;
+use super::task::Task;
+use crate::host::{Suspension, is_suspended, is_unwinding};
+use crate::model::{Model, Recording};
+use crate::path::key::Select;
+use crate::path::{Early, Path};
+use crate::schema::CELL_FREE;
+use crate::tape::is_set;
+
+/// One check of a frame. It holds plain bytes, so a future that holds it is still `Send`.
+///
+/// What tests whether it is on is always inlined, so that a check that is off leaves nothing behind.
+pub struct Check(pub(crate) Option<Box<Log>>);
+
+impl Check {
+    /// Starts a check, unless checks are off or the compiler has proved the frame.
+    #[inline(always)]
+    #[must_use]
+    pub fn new(site: &'static Site, enabled: bool) -> Self {
+        Self(if enabled && !site.is_proven { start(site, false) } else { None })
+    }
+
+    /// Starts a check whose body is a future, to be run through [`task`](Self::task).
+    #[inline(always)]
+    #[must_use]
+    pub fn of_future(site: &'static Site, enabled: bool) -> Self {
+        Self(if enabled && !site.is_proven { start(site, true) } else { None })
+    }
+
+    pub(super) fn always(site: &'static Site) -> Self {
+        Self(Some(open(site, false)))
+    }
+
+    #[inline(always)]
+    #[must_use]
+    pub fn is_on(&self) -> bool {
+        matches!(self.0, Some(_))
+    }
+
+    #[inline(always)]
+    pub(crate) fn log(&mut self) -> &mut Log {
+        let Some(log) = &mut self.0 else { unreachable!("the check is on") };
+        log
+    }
+
+    /// Evaluates the user's keys or guards. As a `Fn`, the closure can change nothing that it names.
+    #[inline]
+    pub fn evaluate<R>(&mut self, expressions: impl Fn(&mut Self) -> R) -> R {
+        let _suspension = Suspension::begin();
+        expressions(self)
+    }
+
+    /// Evaluates keys or guards that may consume the values of their `old(..)`.
+    pub fn evaluate_with<S>(&mut self, saved: S, expressions: impl Fn(&mut Self, S)) {
+        let _suspension = Suspension::begin();
+        expressions(self, saved);
+    }
+
+    /// Starts a path that may change, at the watched object with this number.
+    #[inline(always)]
+    pub fn allow<T: Model + ?Sized>(&mut self, root: usize, _: &T) -> Path<'_, T::Shape> {
+        self.log().draft.path(root)
+    }
+
+    /// Evaluates a key before the body, for a path that is built after it.
+    pub fn early<S: Select<K, How>, K, How>(&mut self, text: &'static str, key: K) -> Early<S, S::Item> {
+        Early(self.log().draft.slot::<S, K, How>(text, key), PhantomData)
+    }
+
+    /// Notes whether a guard holds, and passes that on. If it does not, the paths that hang on it are dropped.
+    pub fn guard(&mut self, guard: usize, holds: bool) -> bool {
+        let log = self.log();
+        log.holding |= (holds as u64) << guard;
+        if !holds {
+            log.draft.mask.retain(|path| path.guard != Some(guard));
+        }
+        holds
+    }
+
+    /// Whether a guard that was evaluated before the body held.
+    pub fn held(&mut self, guard: usize) -> bool {
+        is_set(self.log().holding, guard)
+    }
+
+    /// Drops the paths that stood in for those that can be built now, after the body.
+    pub fn drop_provisional(&mut self) {
+        let draft = &mut self.log().draft;
+        draft.recording.split();
+        draft.mask.retain(|path| !path.is_provisional);
+    }
+
+    /// Runs the initialiser of a lazy static, so that what it changes is not laid to the body.
+    pub fn initialise<T: Model + ?Sized>(&mut self, value: &T) {
+        if const { T::FACTS & CELL_FREE == 0 } {
+            Recording::default().record(value, 0, crate::model::Place::ALONE, &mut |_| ());
+        }
+    }
+
+    /// Records a watched object before the body.
+    #[inline(always)]
+    pub fn snapshot<T: Model + ?Sized>(&mut self, root: usize, value: &T, held: Held) {
+        self.log().snapshot(root, value, held);
+    }
+
+    /// Records a watched object after the body.
+    #[inline(always)]
+    pub fn look_up<T: Model + ?Sized>(&mut self, root: usize, value: &T) {
+        if let Some(log) = &mut self.0 {
+            log.look_up(root, value);
+        }
+    }
+
+    /// Looks up the last of the watched objects, and ends the check.
+    #[inline(always)]
+    #[track_caller]
+    pub fn assert_unchanged<T: Model + ?Sized>(&mut self, root: usize, value: &T) {
+        self.look_up(root, value);
+        self.finish();
+    }
+
+    /// Ends the check, and raises what it found.
+    #[inline(always)]
+    #[track_caller]
+    pub fn finish(&mut self) {
+        if let Some(log) = self.0.take() {
+            finish(log);
+        }
+    }
+
+    /// Raises what has been found so far, and empties the log for the running of a future that has been made.
+    #[track_caller]
+    pub fn pause(&mut self) {
+        let Some(log) = &mut self.0 else { return };
+        let verdict = if log.passes() { Ok(None) } else { log.judge() };
+        log.presence.leave();
+        (log.entries.len, log.presence.is_future) = (0, true);
+        log.draft.recording.restart();
+        deliver(verdict);
+    }
+
+    /// Makes it a fault to leave the body by a way that does not end the check.
+    #[inline(always)]
+    pub fn expect_an_end(&mut self) {
+        if let Some(log) = &mut self.0 {
+            log.must_finish = true;
+        }
+    }
+
+    /// What runs the body of an async function.
+    #[inline(always)]
+    #[must_use]
+    pub fn task(&self) -> Task {
+        Task(if let Some(log) = &self.0 { log.presence.call.clone().map(|call| (call, log.site.view)) } else { None })
+    }
+}
+
+impl Drop for Check {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if let Some(_) = self.0 {
+            abandon(self.0.take());
+        }
+    }
+}
+
+#[inline]
+fn start(site: &'static Site, is_future: bool) -> Option<Box<Log>> {
+    if is_suspended() { None } else { Some(open(site, is_future)) }
+}
+
+#[inline(always)]
+fn open(site: &'static Site, is_future: bool) -> Box<Log> {
+    let mut log = take_log();
+    (log.site, log.draft.recording.tables.view, log.presence.is_future) = (site, site.view, is_future);
+    log
+}
+
+#[track_caller]
+fn finish(mut log: Box<Log>) {
+    if log.passes() {
+        let bytes = log.clear();
+        return keep_log(log, bytes);
+    }
+    let (verdict, bytes) = (log.judge(), log.clear());
+    keep_log(log, bytes);
+    deliver(verdict);
+}
+
+#[track_caller]
+fn deliver(verdict: Result<Option<crate::Violation>, alloc::string::String>) {
+    match verdict {
+        Ok(None) => {}
+        Ok(Some(violation)) => raise(violation),
+        Err(trouble) => fail(trouble),
+    }
+}
+
+/// Ends a check whose body has panicked, been cancelled, or left by a way that the expansion could not see.
+fn abandon(log: Option<Box<Log>>) {
+    let Some(mut log) = log else { return };
+    if log.must_finish && !is_unwinding() {
+        log.give_up("the body was left by a `break`, or by an exit hidden in a macro: move that out of it");
+        return finish(log);
+    }
+    let bytes = log.clear();
+    keep_log(log, bytes);
+}

@@ -1,0 +1,114 @@
+//! What each thread keeps for its checks.
+
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::cell::Cell;
+use core::mem::ManuallyDrop;
+
+use super::invariant::Subject;
+use super::log::Log;
+use super::sharing::Call;
+use crate::host::per_thread;
+
+/// The most that the idle logs of a thread may hold. Each counts for at least a 64th of it.
+const WORTH_KEEPING: usize = 4 << 20;
+
+pub(super) struct Local {
+    /// The logs that it has finished with, linked through `Log::idle`, so that a warm check allocates nothing.
+    idle: Cell<Option<Box<Log>>>,
+    /// The innermost running call that watches shared cells.
+    pub call: Cell<Option<Arc<Call>>>,
+    /// The objects whose invariants are suspended.
+    midway: Cell<Vec<Subject>>,
+    /// Whether something will free all this when the thread ends.
+    is_swept: Cell<bool>,
+}
+
+// It has no destructor, so that checks still work while the thread's other thread-locals are dropped.
+per_thread!(static LOCAL: ManuallyDrop<Local> = ManuallyDrop::new(Local {
+    idle: Cell::new(None),
+    call: Cell::new(None),
+    midway: Cell::new(Vec::new()),
+    is_swept: Cell::new(cfg!(not(feature = "std"))),
+}));
+
+#[cfg(feature = "std")]
+struct Sweeper;
+
+#[cfg(feature = "std")]
+impl Drop for Sweeper {
+    fn drop(&mut self) {
+        drop(LOCAL.with(|local| (local.is_swept.set(false), local.idle.take(), local.midway.take())));
+    }
+}
+
+/// Whether the thread is known to be dropping its thread-locals. If it is not, its state will be freed when it does.
+#[cold]
+pub(super) fn is_ending() -> bool {
+    #[cfg(feature = "std")]
+    {
+        std::thread_local!(static SWEEPER: Sweeper = const { Sweeper });
+        SWEEPER.try_with(|_| ()).is_err()
+    }
+    #[cfg(not(feature = "std"))]
+    false
+}
+
+impl Local {
+    /// Whether it may keep memory between checks.
+    #[inline(always)]
+    fn may_keep(&self) -> bool {
+        if !self.is_swept.get() {
+            self.is_swept.set(!is_ending());
+            return self.is_swept.get();
+        }
+        true
+    }
+}
+
+/// An empty log.
+#[inline]
+pub(super) fn take_log() -> Box<Log> {
+    let idle = LOCAL.with(|local| {
+        let mut log = local.idle.replace(None);
+        if let Some(log) = &mut log {
+            if let Some(_) = log.idle {
+                local.idle.set(log.idle.take());
+            }
+        }
+        log
+    });
+    if let Some(log) = idle { log } else { Box::default() }
+}
+
+/// Takes back an empty log whose buffers hold so many bytes, unless it is not worth keeping.
+#[inline]
+pub(super) fn keep_log(mut log: Box<Log>, bytes: usize) {
+    LOCAL.with(|local| {
+        let others = local.idle.replace(None);
+        log.bytes = bytes + const { WORTH_KEEPING / 64 } + if let Some(others) = &others { others.bytes } else { 0 };
+        if log.bytes <= WORTH_KEEPING && local.may_keep() {
+            log.idle = others;
+            local.idle.set(Some(log));
+        } else {
+            local.idle.set(others);
+        }
+    });
+}
+
+/// Makes a call the innermost running one, and returns the one that was.
+pub(super) fn replace_call(call: Option<Arc<Call>>) -> Option<Arc<Call>> {
+    LOCAL.with(|local| local.call.replace(call))
+}
+
+pub(super) fn with_midway<R>(action: impl FnOnce(&mut Vec<Subject>) -> R) -> R {
+    LOCAL.with(|local| {
+        let mut midway = local.midway.take();
+        let answer = action(&mut midway);
+        if local.may_keep() || !midway.is_empty() {
+            local.midway.set(midway);
+        }
+        answer
+    })
+}

@@ -1,0 +1,215 @@
+//! The log of one check: the old value of each place that the body may write to.
+//!
+//! An entry is recorded before the body can write to its place, is recorded again at the end, and the
+//! two are compared under the mask. A snapshot is the entry whose place is a whole watched object.
+
+use alloc::boxed::Box;
+use alloc::format;
+use alloc::string::String;
+
+use super::sharing::{Claim, Presence};
+use super::site::{FIXED, Site};
+use crate::buffers::Stack;
+use crate::host::attempt;
+use crate::mask::{Step, follow};
+use crate::model::{Model, Place};
+use crate::path::Draft;
+use crate::report::violation::function_name;
+use crate::schema::{CELL_FREE, Schema, includes, is_same};
+use crate::tape::{Form, Node, Value};
+
+/// How a call holds a watched object.
+#[derive(Clone, Copy)]
+pub enum Held {
+    /// It holds it through `&mut`, or by value.
+    Alone,
+    /// Others may reach it too.
+    Shared,
+    /// It holds it through `&`, in a body with no `unsafe`.
+    Frozen,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Entry {
+    pub root: usize,
+    pub old: Value,
+    /// Where its value after the body is, once that has been recorded.
+    pub new: Option<usize>,
+    /// Whether all of it may change, so that it was recorded only for the cells in it.
+    is_free: bool,
+    is_shared: bool,
+    /// The address of the watched object.
+    pub address: usize,
+}
+
+pub(crate) struct Log {
+    pub draft: Draft,
+    pub site: &'static Site,
+    pub entries: Stack<Entry>,
+    /// The schemas of the watched objects that have no entry. A report must still know their secrets.
+    pub unlogged: Stack<&'static Schema>,
+    /// The guards that hold.
+    pub holding: u64,
+    pub(super) presence: Presence,
+    /// Why the check could not be made.
+    pub trouble: Option<String>,
+    /// Whether it is a fault to drop the check before its end.
+    pub(super) must_finish: bool,
+    /// While it is idle, the next idle log of the thread, and the bytes that it and those after it hold.
+    pub(super) idle: Option<Box<Log>>,
+    pub(super) bytes: usize,
+}
+
+impl Default for Log {
+    fn default() -> Self {
+        let ((draft, entries, unlogged, presence), site) = (Default::default(), const { &Site::new("", "") });
+        Self {
+            draft,
+            site,
+            entries,
+            unlogged,
+            holding: 0,
+            presence,
+            trouble: None,
+            must_finish: false,
+            idle: None,
+            bytes: 0,
+        }
+    }
+}
+
+pub(crate) const TOO_DEEP: &str = "the model is nested too deeply to check: give the long chain a getter that iterates over it, or `#[model(as = AsSeq)]`";
+
+impl Log {
+    /// Empties the log, and returns about how many bytes its buffers hold.
+    #[inline(always)]
+    pub fn clear(&mut self) -> usize {
+        if let Some(_) = self.presence.call {
+            self.presence.leave();
+        }
+        if let Some(_) = self.trouble {
+            self.trouble = None;
+        }
+        (self.entries.len, self.unlogged.len, self.holding, self.must_finish) = (0, 0, 0, false);
+        self.draft.mask.clear() + self.draft.recording.clear()
+    }
+
+    #[cold]
+    pub fn give_up(&mut self, why: &str) {
+        let function = function_name(self.site.written.owner, self.site.written.function);
+        self.trouble.get_or_insert_with(|| format!("cannot check the frame of `{function}`: {why}"));
+    }
+
+    /// The parts of a root that are sure to be allowed whole and have no cell, or `None` if all of it is allowed.
+    fn allowed_parts(&self, root: usize, schema: &Schema) -> Option<u64> {
+        let (mask, mut index, mut allowed) = (&self.draft.mask, 0, 0);
+        while index < mask.paths.len {
+            let path = &mask.paths.items[index];
+            index += 1;
+            if path.root != root || path.is_provisional || matches!(path.guard, Some(_)) {
+                continue;
+            }
+            if path.start == path.end {
+                return None;
+            }
+            let (1, Step::Part(name), Schema::Record(record)) =
+                (path.end - path.start, mask.steps.items[path.start], schema)
+            else {
+                continue;
+            };
+            let mut nth = if record.is_derived { 0 } else { 64 };
+            while nth < record.parts.len() && nth < 64 {
+                let part = &record.parts[nth];
+                allowed |= ((part.facts & CELL_FREE != 0 && (is_same(part.name, name) || includes(part.groups, name)))
+                    as u64)
+                    << nth;
+                nth += 1;
+            }
+        }
+        Some(allowed)
+    }
+
+    /// Logs a whole watched object, except for the parts that need no check.
+    #[inline]
+    pub fn snapshot<T: Model + ?Sized>(&mut self, root: usize, value: &T, held: Held) {
+        if const { T::FACTS & FIXED == FIXED } && matches!(held, Held::Frozen) {
+            return self.unlogged.push(T::SCHEMA);
+        }
+        let (is_free, omitted) = match self.allowed_parts(root, T::SCHEMA) {
+            // `cargo frame` wants to see the changes that are allowed too.
+            allowed if cfg!(frame_assert_audit) => (allowed.is_none(), 0),
+            None if const { T::FACTS & CELL_FREE != 0 } => return self.unlogged.push(T::SCHEMA),
+            None => (true, 0),
+            Some(allowed) => (false, allowed),
+        };
+        let omitted = if root == 0 { omitted | self.site.omitted } else { omitted };
+        let (is_shared, presence) = (!matches!(held, Held::Alone), &mut self.presence);
+        let at = self.draft.recording.record(value, omitted, place(is_shared), &mut |cell| presence.join(cell));
+        let old =
+            Value { schema: T::SCHEMA, at, form: if omitted == 0 { Form::Whole } else { Form::Without(omitted) } };
+        self.add(Entry { root, old, new: None, is_free, is_shared, address: &raw const *value as *const u8 as usize });
+    }
+
+    fn add(&mut self, entry: Entry) {
+        if self.draft.recording.tables.is_too_deep {
+            self.draft.recording.tables.is_too_deep = false;
+            return if entry.is_free { () } else { self.give_up(TOO_DEEP) };
+        }
+        self.entries.push(entry);
+        if let Some(_) = self.presence.call {
+            self.claim(&entry);
+        }
+    }
+
+    /// Tells other calls which cells of an entry the frame leads to or into.
+    fn claim(&mut self, entry: &Entry) {
+        let (Draft { mask, recording }, Some(call)) = (&mut self.draft, &self.presence.call) else { return };
+        let (reader, scope) = (recording.reader(), mask.root(entry.root));
+        follow(&reader, mask, (entry.old, scope), &mut |_, _, node| {
+            let Node::Cell(cell) = node else { return };
+            reader.addresses(&cell).for_each(|address| call.claim(Claim::Cell(address)));
+            for schema in if cell.is_busy() { cell.value.schema.closure() } else { [].into() } {
+                if let Schema::Cell { type_name, .. } = schema {
+                    call.claim(Claim::Type(type_name()));
+                }
+            }
+        });
+        mask.release(0);
+    }
+
+    /// Records the entries of a watched object again, after the body.
+    #[inline]
+    pub fn look_up<T: Model + ?Sized>(&mut self, root: usize, value: &T) {
+        let mut index = 0;
+        while index < self.entries.len {
+            let (entry, recording) = (&mut self.entries.items[index], &mut self.draft.recording);
+            index += 1;
+            if entry.root != root || (entry.is_free && !cfg!(frame_assert_audit)) {
+                continue;
+            }
+            let (omitted, place) =
+                (if let Form::Without(omitted) = entry.old.form { omitted } else { 0 }, place(entry.is_shared));
+            recording.split();
+            if const { T::FACTS & CELL_FREE != 0 } {
+                entry.new = Some(recording.record(value, omitted, place, &mut |_| ()));
+                continue;
+            }
+            // The body has returned, so a panic now is the model's, and is reported as that.
+            match attempt(|| recording.record(value, omitted, place, &mut |_| ())) {
+                Ok(new) => entry.new = Some(new),
+                #[cfg(feature = "std")]
+                Err(panic) => self.give_up(&format!(
+                    "a getter of the model panicked after the body: {}",
+                    crate::host::panic_message(&*panic)
+                )),
+                #[cfg(not(feature = "std"))]
+                Err(_) => {}
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn place(is_shared: bool) -> Place {
+    if is_shared { Place::SHARED } else { Place::ALONE }
+}

@@ -1,0 +1,205 @@
+//! Compares two recordings of one type in step. It may be too strict, but never too lax: it passes
+//! what is byte for byte the same, and what the mask plainly allows.
+
+use crate::host::Floor;
+use crate::mask::{Key, Level, Mask, Scope};
+use crate::schema::{Kind, Record, Schema};
+use crate::tape::{Entries, Form, Node, Reader, Value, WORD, is_set};
+
+/// Whether every object that is recorded apart from some pointer to it is as it was. If so, equal bytes are equal values.
+pub(crate) fn aliases_are_unchanged(reader: &Reader<'_>, objects: usize) -> bool {
+    reader.objects[0][..objects].iter().all(|object| match object.at {
+        [old, new] if object.is_aliased && old >= WORD && new >= WORD => {
+            reader.are_equal(old - WORD, new - WORD, WORD + reader.word(old - WORD))
+        }
+        _ => true,
+    })
+}
+
+/// Whether the scope is seen to allow every change from `old` to the value of its schema at `new`.
+#[inline]
+pub(crate) fn passes(reader: &Reader<'_>, mask: &mut Mask, old: &Value, new: usize, scope: Scope) -> bool {
+    let mut quick = Quick { reader, mask, floor: Floor::below_here() };
+    match (old.form, old.schema) {
+        (Form::Whole, schema) => quick.value(schema, old.at, new, scope),
+        (Form::Without(omitted), Schema::Record(record)) => quick.parts(record, omitted, old.at, new, scope),
+        _ => false,
+    }
+}
+
+struct Quick<'a, 't> {
+    reader: &'a Reader<'t>,
+    mask: &'a mut Mask,
+    floor: Floor,
+}
+
+impl Quick<'_, '_> {
+    fn value(&mut self, schema: &'static Schema, old: usize, new: usize, scope: Scope) -> bool {
+        if scope.is_closed() {
+            return self.reader.are_equal(old, new, self.reader.skip(schema, old) - old);
+        }
+        match schema {
+            _ if self.floor.is_reached() => false,
+            Schema::Record(record) => self.parts(record, 0, old, new, scope),
+            Schema::Items { kind: Kind::Seq, .. } | Schema::Block { .. } => self.sequence(schema, 0, old, new, scope),
+            Schema::Items { .. } => self.keyed(schema, old, new, scope),
+            Schema::Rows(flat) => {
+                let row = self.reader.word(old);
+                row != 0 && row == self.reader.word(new) && self.sequence(flat, row, old + WORD, new + WORD, scope)
+            }
+            _ => self.layer(Value::new(schema, old), Value::new(schema, new), scope),
+        }
+    }
+
+    /// Steps through a pointer, a cell, an option or a variant.
+    fn layer(&mut self, old: Value, new: Value, scope: Scope) -> bool {
+        let (old, new) = match (self.reader.open(old), self.reader.open(new)) {
+            (Node::Variant(a), Node::Variant(b)) if core::ptr::eq(a.record, b.record) => {
+                let Some(scope) = self.mask.part(scope, a.record.name, &[]) else { return true };
+                return self.parts(a.record, 0, a.at, b.at, scope);
+            }
+            (Node::Cell(a), Node::Cell(b)) if a.is_busy() || b.is_busy() => return true,
+            (Node::Cell(a), Node::Cell(b)) => (a.value, b.value),
+            (Node::Shared(a), Node::Shared(b)) => (a.target, b.target),
+            (Node::Indirect(a), Node::Indirect(b)) | (Node::Option(Some(a)), Node::Option(Some(b))) => (a, b),
+            _ => return self.value(old.schema, old.at, new.at, Scope::CLOSED),
+        };
+        core::ptr::eq(old.schema, new.schema) && self.value(old.schema, old.at, new.at, scope)
+    }
+
+    fn parts(&mut self, record: &'static Record, omitted: u64, mut old: usize, mut new: usize, scope: Scope) -> bool {
+        let (is_packed, mut index) = (omitted == 0 && matches!(record.packed, Some(_)), 0);
+        while index < record.parts.len() {
+            let part = &record.parts[index];
+            index += 1;
+            if is_set(omitted, index - 1) || !part.is_in(self.reader.view) {
+                continue;
+            }
+            let (schema, offset) = ((part.schema)(), if is_packed { part.offset } else { 0 });
+            let inner = if scope.is_closed() { Some(scope) } else { self.mask.part(scope, part.name, part.groups) };
+            if matches!(inner, Some(inner) if !self.value(schema, old + offset, new + offset, inner)) {
+                return false;
+            }
+            if !is_packed && index < record.parts.len() {
+                (old, new) = (self.reader.skip(schema, old), self.reader.skip(schema, new));
+            }
+        }
+        true
+    }
+
+    /// Compares two sequences, which are seen as rows of length `row` unless that is zero.
+    fn sequence(&mut self, schema: &'static Schema, row: usize, old: usize, new: usize, scope: Scope) -> bool {
+        if let Schema::Block { item, width, len } = *schema {
+            let ((len, old), (new_len, new)) = if let Some(len) = len {
+                ((len, old), (len, new))
+            } else {
+                (self.reader.count(old), self.reader.count(new))
+            };
+            if let (true, Some(verdict)) = (len == new_len, self.around_one((item, width), len, row, old, new, scope)) {
+                return verdict;
+            }
+        }
+        let (mut old, mut new) = (self.reader.items(schema, old), self.reader.items(schema, new));
+        let Some(level) = self.mask.level(scope, self.reader) else { return true };
+        loop {
+            self.reader.skip_equal(&mut old, &mut new);
+            if old.len == 0 && new.len == 0 {
+                return true;
+            }
+            let (position, mark) = (if old.len > 0 { old.position } else { new.position }, self.mask.mark());
+            let mut run = 1;
+            match self.position(level, row, position) {
+                None if row == 0 && matches!(old.width, Some(_)) => run = self.mask.allowed_run(level, position).max(1),
+                None => {}
+                Some(scope) if old.len > 0 && new.len > 0 && self.value(old.value, old.at, new.at, scope) => {}
+                Some(_) => return false,
+            }
+            self.mask.release(mark);
+            self.reader.skip_entries(&mut old, run);
+            self.reader.skip_entries(&mut new, run);
+        }
+    }
+
+    /// Compares two blocks of `len` items, if the scope picks just one item or row.
+    #[inline]
+    fn around_one(
+        &mut self,
+        item: (&'static Schema, usize),
+        len: usize,
+        row: usize,
+        old: usize,
+        new: usize,
+        scope: Scope,
+    ) -> Option<bool> {
+        let Some((position, inner)) = self.mask.sole_position(scope) else { return None };
+        let (step, width) = (if row == 0 { 1 } else { row }, item.1);
+        let first = if position < len && position * step < len { position * step } else { len };
+        let end = if len - first > step { first + step } else { len };
+        let (from, to) = (first * width, end * width);
+        if !self.reader.are_equal(old, new, from) || !self.reader.are_equal(old + to, new + to, len * width - to) {
+            return Some(false);
+        }
+        match inner {
+            Some(_) if first == end => Some(true),
+            Some(inner) if row == 0 => Some(self.value(item.0, old + from, new + from, inner)),
+            Some(inner) => self.around_one(item, end - first, 0, old + from, new + from, inner),
+            None => Some(true),
+        }
+    }
+
+    /// The scope of the item at a position of a flat sequence.
+    fn position(&mut self, level: Level, row: usize, position: usize) -> Option<Scope> {
+        if row == 0 {
+            return self.element(level, Key::Position(position));
+        }
+        let scope = self.element(level, Key::Position(position / row))?;
+        let level = self.mask.level(scope, self.reader)?;
+        self.element(level, Key::Position(position % row))
+    }
+
+    #[inline(always)]
+    fn element(&mut self, level: Level, key: Key) -> Option<Scope> {
+        self.mask.element(level, key, &[], &mut self.reader)
+    }
+
+    /// The scope of the next entry of a map or a set.
+    #[inline(always)]
+    fn next(&mut self, level: Level, entries: &Entries) -> Option<Scope> {
+        self.element(level, Key::Value(Value::new(entries.key, entries.at)))
+    }
+
+    /// Compares two maps or sets whose common keys are in the same order.
+    fn keyed(&mut self, schema: &'static Schema, old: usize, new: usize, scope: Scope) -> bool {
+        let (mut old, mut new, mut spent) = (self.reader.items(schema, old), self.reader.items(schema, new), 0);
+        let Some(level) = self.mask.level(scope, self.reader) else { return true };
+        loop {
+            self.reader.skip_equal(&mut old, &mut new);
+            if old.len == 0 && new.len == 0 {
+                return true;
+            }
+            let (mark, key) =
+                (self.mask.mark(), if old.len > 0 { self.reader.skip(old.key, old.at) - old.at } else { 0 });
+            let (mut from_old, mut from_new) = (1, 1);
+            if old.len > 0 && new.len > 0 && self.reader.are_equal(old.at, new.at, key) {
+                if matches!(self.next(level, &old), Some(scope) if !self.value(old.value, old.at + key, new.at + key, scope))
+                {
+                    return false;
+                }
+            } else if new.len > 0 && matches!(self.next(level, &new), None) {
+                from_old = 0;
+            } else if old.len == 0 {
+                return false;
+            } else {
+                // The old entry is gone. A `?` that is spent on it wrongly only leads to the full comparison.
+                spent += matches!(self.next(level, &old), Some(_)) as usize;
+                if spent > 0 && spent > self.mask.choices(level).filter(|&(_, class)| class == 0).count() {
+                    return false;
+                }
+                from_new = 0;
+            }
+            self.mask.release(mark);
+            self.reader.skip_entries(&mut old, from_old);
+            self.reader.skip_entries(&mut new, from_new);
+        }
+    }
+}

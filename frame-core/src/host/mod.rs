@@ -1,0 +1,81 @@
+//! What the runtime needs of the platform: locks, per-thread state, unwinding and the stack.
+
+#[cfg(not(feature = "std"))]
+mod bare;
+pub(crate) mod erased;
+#[cfg(feature = "std")]
+mod hosted;
+
+use core::cell::Cell;
+use core::marker::PhantomData;
+
+#[cfg(not(feature = "std"))]
+pub(crate) use bare::{Lock, PerThread, attempt, is_interrupting, is_unwinding, now, per_thread, tick};
+#[cfg(feature = "std")]
+pub use hosted::panic_message;
+#[cfg(feature = "std")]
+pub(crate) use hosted::{Lock, attempt, is_interrupting, is_unwinding, now, per_thread, tick};
+
+per_thread!(static IS_SUSPENDED: Cell<bool> = Cell::new(false));
+
+/// Whether this thread is evaluating a model, a key or a condition, so that no check may start.
+#[inline(always)]
+pub(crate) fn is_suspended() -> bool {
+    is_interrupting() || IS_SUSPENDED.with(Cell::get)
+}
+
+/// Keeps checks off on this thread while it lives.
+pub struct Suspension {
+    /// Whether checks were on until it began.
+    pub(crate) is_outermost: bool,
+    thread: PhantomData<*const ()>,
+}
+
+impl Suspension {
+    #[inline(always)]
+    #[must_use]
+    pub fn begin() -> Self {
+        Self { is_outermost: !is_interrupting() && !IS_SUSPENDED.with(|flag| flag.replace(true)), thread: PhantomData }
+    }
+
+    /// Begins one, unless checks are suspended already.
+    #[must_use]
+    pub fn outermost() -> Option<Self> {
+        Some(Self::begin()).filter(|suspension| suspension.is_outermost)
+    }
+}
+
+impl Drop for Suspension {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.is_outermost {
+            IS_SUSPENDED.with(|flag| flag.set(false));
+        }
+    }
+}
+
+/// The stack that one recursion may use. It is half of what Windows gives its main thread.
+const STACK: usize = 512 << 10;
+
+/// The address below which a recursion must stop.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Floor(usize);
+
+impl Floor {
+    /// A floor that every recursion has reached already.
+    pub const REACHED: Self = Self(usize::MAX);
+
+    #[inline(always)]
+    #[expect(clippy::implicit_saturating_sub, reason = "that is a call when unoptimised")]
+    pub fn below_here() -> Self {
+        let here = 0_u8;
+        let here = &raw const here as usize;
+        Self(if here > STACK { here - STACK } else { 0 })
+    }
+
+    #[inline(always)]
+    pub fn is_reached(self) -> bool {
+        let here = 0_u8;
+        (&raw const here as usize) < self.0
+    }
+}

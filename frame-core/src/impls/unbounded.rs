@@ -1,0 +1,93 @@
+//! `#[model(unbounded(T))]`, which compares a `T` with no bound if it turns out to be a simple type.
+
+use alloc::string::String;
+use core::any::TypeId;
+use core::marker::PhantomData;
+
+use crate::host::erased::{Simple, downcast, type_id};
+use crate::model::shape::{Partial, Unseen};
+use crate::model::{Adapter, Model, Walk, define_walk};
+use crate::schema::{CELL_FREE, PLAIN, SEALED, Schema, leaf};
+
+/// The schema of a value of which only the presence is recorded.
+pub(crate) const PRESENT: &Schema = &Schema::Leaf(leaf("_", Some(0), |_, out| out.push_str("(not compared)")));
+
+macro_rules! simple_types {
+    ($($index:literal $ty:ty),*) => {
+        $(impl Simple for $ty {})*
+
+        /// What the first byte of an unbounded value picks from.
+        const SCHEMAS: &[&Schema] = &[PRESENT, $(<$ty>::SCHEMA),*];
+
+        /// Which of those schemas a `T` has.
+        #[inline]
+        fn classify<T: ?Sized>() -> u8 {
+            let id = type_id::<T>();
+            $(if [TypeId::of::<$ty>(), TypeId::of::<&$ty>(), TypeId::of::<&&$ty>()].contains(&id) {
+                return $index;
+            })*
+            0
+        }
+
+        #[inline(always)]
+        fn walk_as<T: ?Sized>(class: u8, value: &T, walk: &mut Walk<'_>) {
+            match class {
+                $($index => walk_simple::<T, $ty>(value, walk),)*
+                _ => {}
+            }
+        }
+    };
+}
+
+simple_types!(1 i32, 2 usize, 3 u64, 4 u32, 5 str, 6 String, 7 u8, 8 char, 9 i64, 10 bool, 11 u16, 12 i8, 13 i16, 14 isize, 15 f64, 16 f32, 17 u128, 18 i128);
+
+#[inline]
+fn walk_simple<T: ?Sized, U: Model + Simple + ?Sized>(value: &T, walk: &mut Walk<'_>) {
+    if let Some(simple) = downcast::<T, U>(value) {
+        simple.walk(walk);
+    }
+}
+
+/// The schema of `T`, if it is a primitive or a string, or a reference to one.
+pub(crate) fn simple<T: ?Sized>() -> Option<&'static Schema> {
+    Some(classify::<T>()).filter(|&index| index != 0).map(|index| SCHEMAS[usize::from(index)])
+}
+
+/// The adapter of a type parameter with no bound.
+pub struct Unbounded;
+
+impl<T: ?Sized> Adapter<T> for Unbounded {
+    type Shape = Unseen<T>;
+    const SCHEMA: &'static Schema = &Schema::OneOf(SCHEMAS);
+    crate::__facts!(PLAIN | CELL_FREE | SEALED;);
+    define_walk!(
+        #[inline]
+        |value: T, walk| {
+            // Unoptimised, the question is slow. Functions at one address give one answer.
+            let question = classify::<T> as fn() -> u8 as usize;
+            let class = match walk.tables.last_unbounded {
+                _ if !cfg!(debug_assertions) => classify::<T>(),
+                [(asked, class), _] | [_, (asked, class)] if asked == question => class,
+                [last, _] => {
+                    walk.tables.last_unbounded = [(question, classify::<T>()), last];
+                    walk.tables.last_unbounded[0].1
+                }
+            };
+            walk.tape.u8(class);
+            walk_as(class, value, walk);
+        }
+    );
+}
+
+/// The adapter of a collection's key that has a type parameter with no bound inside it.
+pub struct PartlyUnbounded<A>(PhantomData<A>);
+
+impl<A: Adapter<T>, T> Adapter<T> for PartlyUnbounded<A> {
+    type Shape = Partial<A, T, A::Shape>;
+    const SCHEMA: &'static Schema = A::SCHEMA;
+    crate::__facts!(crate::schema::ALL_FACTS; [A as Adapter<T>]);
+    define_walk!(
+        #[inline(always)]
+        |key: T, walk| A::walk(key, walk)
+    );
+}

@@ -1,0 +1,203 @@
+//! A tape, together with the tables that its bytes refer to.
+
+use core::marker::PhantomData;
+
+use super::{Adapter, Confinement, Model, Place, Walk, define_walk};
+use crate::buffers::{Stack, Table};
+use crate::host::{Floor, Suspension};
+use crate::schema::{ALL_FACTS, CELL_FREE, Schema};
+use crate::tape::digest::mix;
+use crate::tape::{Object, Reader, Tape, Value, WORD};
+
+#[derive(Default)]
+pub(crate) struct Recording {
+    pub tape: Tape,
+    pub tables: Tables,
+}
+
+/// What a walk notes beside the tape.
+#[derive(Default)]
+pub(crate) struct Tables {
+    pub view: &'static str,
+    pub is_too_deep: bool,
+    #[cfg(frame_assert_audit)]
+    pub has_busy_cells: bool,
+    pub(super) floor: Floor,
+    /// The places in the indexes of the collections that are still open.
+    pub(super) stops: Stack<usize>,
+    pub schemas: Stack<&'static Schema>,
+    pub objects: Stack<Object>,
+    /// The number of each object, plus one, by its address.
+    numbers: Table<1>,
+    /// The objects that will be gone when the computed value that borrows them is.
+    pub(super) temporaries: Stack<usize>,
+    /// Where the recording after the body starts, once it has.
+    split: Option<usize>,
+    pub(super) has_aliases: bool,
+    /// The last two types with no bound that were looked up: the address of the function that asks, and its answer.
+    pub last_unbounded: [(usize, u8); 2],
+}
+
+impl Tables {
+    /// It is 0 before the body, and 1 after it.
+    #[inline(always)]
+    pub(super) fn side(&self) -> usize {
+        matches!(self.split, Some(_)) as usize
+    }
+
+    fn slot(&self, object: &Object) -> usize {
+        self.numbers.find(mix(0, object.address as u64), |number| {
+            let known = &self.objects.items[number as usize - 1];
+            known.address == object.address && known.size == object.size && known.type_id == object.type_id
+        })
+    }
+
+    fn find(&self, object: &Object) -> Option<usize> {
+        match self.numbers.slots[self.slot(object)][0] as usize {
+            number if number > 0 && !self.objects.items[number - 1].is_gone => Some(number - 1),
+            _ => None,
+        }
+    }
+
+    /// Whether an object was remembered before the body, if this is after it.
+    pub(super) fn knows(&self, object: &Object) -> bool {
+        self.side() == 1 && self.find(object).is_some()
+    }
+
+    /// The number of an object, which is added to the table if it is new.
+    pub(super) fn number(&mut self, object: Object) -> usize {
+        let mut unlisted = self.objects.len;
+        if self.numbers.is_full(self.objects.len + 1) {
+            (self.numbers, unlisted) = (Table::new(2 * self.objects.len + 16), 0);
+            while unlisted < self.objects.len {
+                unlisted = self.list(unlisted);
+            }
+        }
+        if let Some(number) = self.find(&object) {
+            return number;
+        }
+        self.objects.push(object);
+        self.list(unlisted) - 1
+    }
+
+    /// Enters an object in the table, and returns its number plus one.
+    fn list(&mut self, number: usize) -> usize {
+        let slot = self.slot(&self.objects.items[number]);
+        self.numbers.slots[slot] = [u32::try_from(number + 1).expect("a model has fewer than 2^32 shared objects")];
+        number + 1
+    }
+
+    /// Keeps the objects from number `first` on from being taken for any that are met later.
+    pub fn forget_objects(&mut self, first: usize) {
+        self.objects.items[first..self.objects.len].iter_mut().for_each(|object| object.is_gone = true);
+    }
+
+    #[cold]
+    fn clear_objects(&mut self) {
+        if self.numbers.slots.len() > 8 * self.objects.len + 64 {
+            self.numbers = Table::default();
+        }
+        self.numbers.slots.fill([0]);
+        (self.objects.len, self.temporaries.len, self.has_aliases) = (0, 0, false);
+    }
+}
+
+impl Recording {
+    /// Empties the recording, and returns about how many bytes its buffers hold.
+    #[inline(always)]
+    pub fn clear(&mut self) -> usize {
+        let tables = &mut self.tables;
+        if tables.objects.len > 0 {
+            tables.clear_objects();
+        }
+        (tables.schemas.len, tables.stops.len, tables.split, tables.is_too_deep) = (0, 0, None, false);
+        #[cfg(frame_assert_audit)]
+        {
+            tables.has_busy_cells = false;
+        }
+        self.tape.clear();
+        self.tape.footprint()
+            + tables.objects.items.len() * const { size_of::<Object>() }
+            + tables.stops.items.len() * WORD
+    }
+
+    /// Says that what is recorded from now on is the state after the body.
+    #[inline(always)]
+    pub fn split(&mut self) {
+        if let None = self.tables.split {
+            self.tables.split = Some(self.tape.position());
+        }
+    }
+
+    /// Says that what is recorded from now on is a new state before a body.
+    pub fn restart(&mut self) {
+        self.tables.forget_objects(0);
+        self.tables.split = None;
+    }
+
+    /// Records a value without the parts whose bits are set, and returns where it starts. `on_shared_cell` is
+    /// called before each cell that other calls can reach is read, and learns whether it is confined to this thread.
+    #[inline]
+    pub fn record<T: Model + ?Sized>(
+        &mut self,
+        value: &T,
+        omitted: u64,
+        place: Place,
+        on_shared_cell: &mut dyn FnMut(Confinement),
+    ) -> usize {
+        // A getter may call checked methods.
+        let _suspension = if const { T::FACTS & CELL_FREE == 0 } { Some(Suspension::begin()) } else { None };
+        let (start, mut anchors) = (self.tape.position(), None);
+        self.tables.floor = Floor::below_here();
+        let mut walk = Walk::new(self, &mut anchors, on_shared_cell, place);
+        if omitted == 0 {
+            value.walk(&mut walk)
+        } else {
+            value.walk_parts(omitted, &mut walk)
+        }
+        walk.finish();
+        drop(walk);
+        if let Some(anchors) = anchors {
+            for (number, _) in anchors.iter().filter(|(_, anchor)| !anchor.is_alive()) {
+                self.tables.objects.items[*number].is_gone = true;
+            }
+        }
+        start
+    }
+
+    /// Records a value that may soon be freed, such as a key. No later value refers to the objects that it adds.
+    #[inline]
+    pub fn record_apart<A: Adapter<T>, T: ?Sized>(&mut self, value: &T) -> Value {
+        let objects = self.tables.objects.len;
+        let at = self.record(&Seen::<A, T>(value, PhantomData), 0, Place::ALONE, &mut |_| ());
+        if self.tables.objects.len > objects {
+            self.tables.forget_objects(objects);
+        }
+        Value::new(A::SCHEMA, at)
+    }
+
+    #[inline(always)]
+    pub fn reader(&self) -> Reader<'_> {
+        let (tables, objects) = (&self.tables, &*self.tables.objects.items);
+        Reader {
+            bytes: self.tape.recorded(),
+            schemas: if tables.schemas.len == 0 { &[] } else { tables.schemas.live() },
+            objects: [objects, objects],
+            split: if let Some(split) = tables.split { split } else { usize::MAX },
+            view: tables.view,
+            has_aliases: tables.has_aliases,
+        }
+    }
+}
+
+/// A borrowed `T`, recorded as what `A` sees of it.
+struct Seen<'a, A, T: ?Sized>(&'a T, PhantomData<A>);
+
+impl<A: Adapter<T>, T: ?Sized> Model for Seen<'_, A, T> {
+    type Shape = A::Shape;
+    crate::__facts!(ALL_FACTS; [A as Adapter<T>]);
+    define_walk!(
+        #[inline(always)]
+        |self, walk| A::walk(self.0, walk)
+    );
+}

@@ -1,0 +1,131 @@
+//! Where an attribute stands: on a function, on an impl block, or nowhere that it may.
+
+pub mod traits;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{FnArg, Visibility};
+
+use crate::expand::{self, docs};
+use crate::plan::Plan;
+use crate::plan::inline::{AssertFrame, Pattern};
+use crate::syntax::condition::Conditions;
+use crate::syntax::frame::Frame;
+use crate::syntax::function::{Block, Function, Member};
+use crate::syntax::marker::{Kind, Marker, is_inert, is_marker};
+use crate::tokens::Errors;
+
+pub fn expand(kind: Kind, arguments: TokenStream, item: &TokenStream) -> TokenStream {
+    let marker = Marker::new(kind, arguments);
+    if let Ok(function) = syn::parse2(item.clone()) {
+        return add(&marker, function, true);
+    }
+    let mut errors = Errors::default();
+    let name = kind.name();
+    match Block::parse(item.clone()).map(|block| (block.as_impl(), block)) {
+        Some((Some(header), block)) if matches!(kind, Kind::Frame | Kind::Invariant) => {
+            if let Some(expanded) = errors.take(on_block(marker, block, header.trait_.is_some())) {
+                return expanded;
+            }
+        }
+        Some((None, _)) => errors.at(
+            Span::call_site(),
+            format!("`#[{name}]` does not go on a trait: put it on the methods, and `#[contract]` on the trait"),
+        ),
+        _ if matches!(kind, Kind::Frame | Kind::Invariant) => {
+            errors.at(
+                Span::call_site(),
+                format!("`#[{name}]` goes on a function or an impl block; a type takes `#[derive(Model)]`"),
+            );
+        }
+        _ => errors
+            .at(Span::call_site(), format!("`#[{name}]` goes on a function: move it to each that it is meant for")),
+    }
+    quote!(#errors #item)
+}
+
+/// Expands the first marker of a function.
+pub fn resume(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let Ok(mut function) = syn::parse2(item.clone()) else { return item };
+    let markers = Marker::parse(arguments).into_iter().chain(Marker::take_all(&mut function)).collect::<Vec<_>>();
+    wrap(&markers, function)
+}
+
+/// Adds a clause, and builds the wrapper at once if no attribute is left that could add another.
+fn add(marker: &Marker, mut function: Function, may_finish: bool) -> TokenStream {
+    if may_finish && function.attrs.iter().all(|attr| is_inert(attr) || is_marker(attr)) {
+        let mut markers = Marker::take_all(&mut function);
+        markers.push(marker.clone());
+        return wrap(&markers, function);
+    }
+    marker.attach(&mut function, marker.named_crate().as_ref());
+    function.into_token_stream()
+}
+
+fn on_block(mut marker: Marker, mut block: Block, is_of_trait: bool) -> syn::Result<TokenStream> {
+    let is_frame = marker.kind == Kind::Frame;
+    if is_frame {
+        let frame = Frame::parse(marker.arguments.clone())?;
+        if let Some(span) = frame.paths.first().map(|path| path.span).or(frame.infer) {
+            return Err(syn::Error::new(
+                span,
+                "on an impl block `#[frame]` takes only options: put the paths on each method",
+            ));
+        }
+    } else {
+        let conditions = Conditions::parse(marker.arguments.clone())?;
+        if conditions.list.is_empty() {
+            return Err(syn::Error::new(
+                marker.span,
+                "expected a condition, as in `#[invariant(self.len <= self.capacity)]`",
+            ));
+        }
+        block.attrs.extend(docs::section("Invariant", &docs::conditions("", &conditions)));
+    }
+    let may_finish = block.attrs.iter().all(|attr| is_inert(attr) || docs::is_section(attr));
+    for member in &mut block.members {
+        if let Member::Function(function) = member {
+            marker.kind = match function.vis {
+                _ if is_frame => Kind::Defaults,
+                Visibility::Inherited if !is_of_trait => Kind::Helper,
+                _ => Kind::BlockInvariant,
+            };
+            // What `#[contract]` adds to an impl is part of the method that calls it.
+            if !function.sig.ident.to_string().starts_with("__") {
+                *member = Member::Other(add(&marker, (**function).clone(), may_finish));
+            }
+        }
+    }
+    Ok(block.into_token_stream())
+}
+
+/// Builds the one wrapper of a function from all its clauses.
+fn wrap(markers: &[Marker], function: Function) -> TokenStream {
+    if let Some((condition, [holding, failing])) = configurations(&function) {
+        let (holding, failing) = (wrap(markers, holding), wrap(markers, failing));
+        return quote!(#[cfg(#condition)] #holding #[cfg(not(#condition))] #failing);
+    }
+    expand::function(Plan::new(markers, function))
+}
+
+/// If a parameter has a `cfg`, this gives its predicate, and the function with and without that parameter.
+fn configurations(function: &Function) -> Option<(TokenStream, [Function; 2])> {
+    let is_cfg = |attr: &syn::Attribute| attr.path().is_ident("cfg");
+    let inputs = &function.sig.inputs;
+    let index =
+        inputs.iter().position(|input| matches!(input, FnArg::Typed(typed) if typed.attrs.iter().any(is_cfg)))?;
+    let (mut holding, mut failing) = (function.clone(), function.clone());
+    let FnArg::Typed(typed) = &mut holding.sig.inputs[index] else { return None };
+    let attr = typed.attrs.remove(typed.attrs.iter().position(is_cfg)?);
+    failing.sig.inputs =
+        inputs.iter().enumerate().filter(|(other, _)| *other != index).map(|(_, input)| input.clone()).collect();
+    Some((attr.meta.require_list().ok()?.tokens.clone(), [holding, failing]))
+}
+
+pub fn assert_frame(input: TokenStream) -> TokenStream {
+    expand::inline::assert_frame(AssertFrame::new(input))
+}
+
+pub fn snapshot(input: TokenStream) -> TokenStream {
+    expand::inline::snapshot(Pattern::new(input))
+}

@@ -1,0 +1,50 @@
+//! Puts frames and conditions on the rustdoc page. Only rustdoc sees them, so `missing_docs` and
+//! the lints of doc comments speak of the user's text alone.
+
+use syn::Attribute;
+
+use crate::plan::clauses::Clauses;
+use crate::syntax::condition::Conditions;
+use crate::syntax::marker::Kind;
+use crate::tokens::{has_word, text};
+
+pub fn section(title: &str, items: &[String]) -> Option<Attribute> {
+    let text = format!("\n # {title}\n\n{}", items.iter().fold(String::new(), |list, item| list + " - " + item + "\n"));
+    (!items.is_empty()).then(|| syn::parse_quote!(#[cfg_attr(doc, doc = #text)]))
+}
+
+pub fn is_section(attr: &Attribute) -> bool {
+    attr.path().is_ident("cfg_attr")
+        && attr.meta.require_list().is_ok_and(|list| has_word(list.tokens.clone().into_iter().next(), "doc"))
+}
+
+fn quoted(code: &str) -> String {
+    if code.contains('`') { format!("`` {code} ``") } else { format!("`{code}`") }
+}
+
+pub fn conditions(label: &str, conditions: &Conditions) -> Vec<String> {
+    conditions.list.iter().map(|condition| format!("{label}{}", quoted(&condition.text))).collect()
+}
+
+pub fn of(clauses: &Clauses) -> Option<Attribute> {
+    let mut items = Vec::new();
+    for (kind, label) in [(Kind::Requires, "Requires "), (Kind::Invariant, "Maintains "), (Kind::Ensures, "Ensures ")] {
+        items.extend(
+            clauses
+                .conditions
+                .iter()
+                .filter(|clause| clause.kind == kind)
+                .flat_map(|clause| conditions(label, &clause.conditions)),
+        );
+    }
+    if let Some(framing) = clauses.framing.as_ref().filter(|framing| framing.infer.is_none()) {
+        let frames = framing.frames.iter().filter(|frame| !frame.paths.is_empty());
+        let len = items.len();
+        items.extend(frames.map(|frame| {
+            let guard = frame.guard.as_ref().map(|guard| format!(" if {}", quoted(&text(guard)))).unwrap_or_default();
+            format!("May change {}{guard}", quoted(&frame.text()))
+        }));
+        items.push(if items.len() == len { "Changes nothing" } else { "Changes nothing else" }.into());
+    }
+    section("Contract", &items)
+}

@@ -1,0 +1,57 @@
+//! Writes `assert_frame!` and `snapshot!`.
+
+use proc_macro2::TokenStream;
+use syn::spanned::Spanned;
+
+use super::Hooks;
+use super::frame::Frame;
+use crate::plan::inline::{AssertFrame, Pattern};
+use crate::plan::scope::Switch;
+use crate::tokens::{Errors, code};
+
+fn import(Pattern { krate, .. }: &Pattern) -> TokenStream {
+    code!(use #krate::__private::{self as __frame, probing::*};)
+}
+
+pub fn snapshot(plan: Result<Pattern, Errors>) -> TokenStream {
+    let pattern = match plan {
+        Ok(pattern) => pattern,
+        Err(errors) => return code!({ #errors }),
+    };
+    let (import, model) = (import(&pattern), &pattern.model);
+    let paths = Frame { plan: &pattern.frame, model: None, prelude: code!() }.paths().1.before;
+    code!({ #import match &(#model) { model => __frame::Snapshot::pattern(model, |check| { #paths }) } })
+}
+
+pub fn assert_frame(plan: Result<AssertFrame, (Errors, TokenStream)>) -> TokenStream {
+    let AssertFrame { pattern, name, body, is_async, has_early_exit } = match plan {
+        Ok(plan) => plan,
+        Err((errors, body)) => return code!({ #errors #body }),
+    };
+    let (import, model) = (import(&pattern), &pattern.model);
+    let frame = Frame { plan: &pattern.frame, model: None, prelude: code!(model.span() => let model = &(#model);) };
+    let enabled = match &pattern.frame.switch {
+        Switch::Never => code!(false),
+        Switch::If(condition) => code!(__frame::only_if(|| #condition)),
+        Switch::Default | Switch::Always => code!(true),
+    };
+    let (site, new) = (frame.site(&name), if is_async { code!(of_future) } else { code!(new) });
+    let Hooks { before, after } =
+        frame.hooks(&code!(__frame::Check::#new(const { &#site }, #enabled)), Default::default(), false);
+    let body = if has_early_exit { code!(__frame::Ok(#body)) } else { code!(#body) };
+    let run = match (is_async, has_early_exit) {
+        (true, _) => code!(check.task().run(__frame::pin!(async { #body })).await),
+        (false, true) => code!('exit: { #body }),
+        (false, false) => body,
+    };
+    let watchdog = (!is_async && pattern.frame.ends_late()).then(|| code!(check.expect_an_end();));
+    let result = if has_early_exit {
+        code!(match result {
+            __frame::Ok(result) => result,
+            __frame::Err(value) => return value,
+        })
+    } else {
+        code!(result)
+    };
+    code!({ #import #before #watchdog let result = #run; let returned = &result; #after #result })
+}

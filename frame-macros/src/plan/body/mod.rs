@@ -1,0 +1,147 @@
+//! Decides how a body is run, so that every exit is checked and nothing else about it changes.
+//!
+//! A closure sees every exit, and so does an async block. Where a closure would lose the caller's
+//! location, or keep the object locked, the exits are found by reading the body instead.
+
+pub mod arguments;
+pub mod exits;
+pub mod future;
+mod locals;
+pub mod places;
+pub mod receiver;
+
+use proc_macro2::{Group, Ident, TokenStream};
+use quote::ToTokens;
+use syn::{Signature, Type, TypeParamBound};
+
+use self::arguments::Handoff;
+use self::exits::{Exits, Pick};
+use self::future::{Future, Making};
+use self::receiver::Lending;
+use super::scope::Scope;
+use crate::syntax::function::Function;
+use crate::syntax::signature::{Argument, Hold, holds, is_borrowed_from};
+use crate::tokens::{Errors, regroup};
+
+/// What the checks do after the body.
+pub struct After {
+    /// Whether they do anything.
+    pub is_due: bool,
+    /// The user's expressions that they evaluate.
+    pub late: TokenStream,
+    /// The arguments that they read.
+    pub read: Vec<Ident>,
+    pub needs_result: bool,
+    /// Whether they need the whole of the result, for the object in it.
+    pub inspects_result: bool,
+}
+
+impl After {
+    pub fn reads(&self, argument: &Argument) -> bool {
+        self.read.contains(&argument.name)
+    }
+}
+
+pub struct Body {
+    pub form: Form,
+    /// The user's block, with whatever changes its form needs.
+    pub block: Group,
+    pub is_async: bool,
+    pub is_tracking_caller: bool,
+    pub needs_result: bool,
+    pub handoffs: Vec<Handoff>,
+    pub lending: Lending,
+}
+
+pub enum Form {
+    /// Nothing comes after the body, so it stays where it is.
+    InPlace,
+    /// It runs as a closure or an async block.
+    Enclosed,
+    /// It stays the last expression, and a guard that holds these exclusive borrows checks when it is dropped.
+    Guarded(Vec<Argument>),
+    /// Its exits leave a labelled block. Those that pick a place have a block each.
+    Labelled { picks: Vec<Pick>, has_picks_in_place: bool },
+}
+
+/// A returned closure learns its signature only as the function's last expression.
+fn is_closure(output: &Type) -> bool {
+    let is_call = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.iter().any(|segment| matches!(segment.arguments, syn::PathArguments::Parenthesized(_))));
+    holds(output, |ty| matches!(ty, Type::ImplTrait(opaque) if opaque.bounds.iter().any(is_call)))
+}
+
+impl Body {
+    /// `sig` is the function's new signature, which may lose a `mut` or gain a name for a `_`. The triple holds the
+    /// block to run, the future that it belongs to, and whether something must know when that block is polled.
+    pub fn new(
+        scope: &mut Scope,
+        after: &After,
+        (function, sig): (&Function, &mut Signature),
+        (block, future, is_tracked): (Group, Option<&Future>, bool),
+        attributes: &TokenStream,
+        errors: &mut Errors,
+    ) -> Self {
+        let is_async = sig.asyncness.is_some() || future.is_some();
+        let is_tracking_caller = function.has_attr("track_caller") && !is_async;
+        let mut body = Self {
+            form: Form::InPlace,
+            block,
+            is_async,
+            is_tracking_caller,
+            needs_result: after.needs_result,
+            handoffs: Vec::new(),
+            lending: Lending::None,
+        };
+        let making = future.and_then(|future| future.making.as_ref());
+        if !after.is_due && !is_tracked && making.is_none() {
+            return body;
+        }
+        body.form = Form::Enclosed;
+        if let Some(Making::Whole { .. }) = making {
+            return body;
+        }
+        let output = scope.output.clone().unwrap_or_else(|| syn::parse_quote!(_));
+        let lent: Vec<_> = scope
+            .arguments
+            .iter()
+            .filter(|argument| argument.is_exclusive_borrow() && after.reads(argument))
+            .cloned()
+            .collect();
+        let has_borrowed_receiver = scope.receiver().is_some_and(|receiver| receiver.reference().is_some());
+        let locked: Vec<_> =
+            lent.iter().filter(|argument| is_borrowed_from(&output, argument, has_borrowed_receiver)).collect();
+        if making.is_none() {
+            body.handoffs = arguments::hand_over(scope, sig, after, attributes, &locked, (is_async, future.is_some()));
+        }
+        let (can_be_guarded, mut is_lent) =
+            (!scope.is_const && !is_async && !after.needs_result, lent.iter().any(Argument::is_receiver));
+        let is_read = !locked.is_empty() || scope.is_const || is_tracking_caller;
+        match is_read.then(|| syn::parse2::<syn::Block>(body.block.to_token_stream())) {
+            None if is_closure(&output) && can_be_guarded => body.form = Form::Guarded(lent.clone()),
+            None => {}
+            // The compiler will say what is wrong with it.
+            Some(Err(_)) => {}
+            Some(Ok(parsed)) if locked.is_empty() && can_be_guarded && exits::hides_exit(&parsed) => {
+                body.form = Form::Guarded(lent.clone())
+            }
+            Some(Ok(mut parsed)) => {
+                let is_unsafe =
+                    matches!(sig.safety, syn::Safety::Unsafe(_)) || crate::tokens::has_word(&body.block, "unsafe");
+                body.form =
+                    Exits::of_function(&mut parsed, scope, after, (&output, &locked), (is_async, is_unsafe), errors);
+                body.block = regroup(&body.block, parsed.stmts.iter().map(ToTokens::to_token_stream).collect());
+                is_lent &= !locked.iter().any(|argument| argument.is_receiver());
+                is_lent |= scope.receiver().is_some_and(|receiver| receiver.hold == Hold::Pinned);
+            }
+        }
+        (body.lending, body.block) = match body.form {
+            Form::Guarded(_) if is_lent => (Lending::None, receiver::renamed(&body.block)),
+            Form::Guarded(_) => (Lending::None, body.block),
+            _ => receiver::lend(scope, (is_lent, is_async, future.is_some()), sig, &body.block),
+        };
+        if matches!(body.lending, Lending::Reborrowed) || matches!(body.form, Form::Guarded(_) if is_lent) {
+            receiver::make_mutable_if_pinned(scope, sig);
+        }
+        body
+    }
+}

@@ -1,0 +1,4 @@
+#[derive(frame_assert::Model)]
+pub struct Shelf {
+    pub books: Vec<String>,
+}
