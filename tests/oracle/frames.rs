@@ -72,7 +72,7 @@ fn path(old: &Tree, new: &Tree, steps: &mut Vec<Step>, dice: &mut Dice) {
             steps.push(Step::Part([was, is][dice.below(2)]));
         }
         (Tree::Option(Some(old)), Tree::Option(Some(new))) | (Tree::Shared(_, old), Tree::Shared(_, new)) => {
-            path(old, new, steps, dice)
+            path(old, new, steps, dice);
         }
         (Tree::Map(keys, old), Tree::Map(_, new)) => {
             let all: Vec<_> = old.keys().chain(new.keys()).cloned().collect();
@@ -140,7 +140,6 @@ fn keyed<'a>(path: Path<'a, Opaque>, keys: Keys, picks: &[Pick]) -> Path<'a, Opa
             picks.iter().fold(none, add).done()
         }};
     }
-    type By<K> = Map<<K as Model>::Shape, Opaque>;
     match keys {
         Keys::Numbers => step!(By<i8>, |range| span(range), Key::Number(number) => number),
         Keys::Texts => step!(By<str>, |_| each(&[(); 0], |()| Every), Key::Text(text) => text.as_str()),
@@ -148,3 +147,6 @@ fn keyed<'a>(path: Path<'a, Opaque>, keys: Keys, picks: &[Pick]) -> Path<'a, Opa
         Keys::Positions | Keys::Rows => step!(Seq<Opaque>, |range| span(range), Key::Position(position) => position),
     }
 }
+
+/// The shape of a map whose keys are of this type.
+type By<K> = Map<<K as Model>::Shape, Opaque>;

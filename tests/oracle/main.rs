@@ -3,10 +3,11 @@
 //! `PROPTEST_CASES` sets how many cases run, and `ORACLE_SEED` which.
 
 mod frames;
+mod interleavings;
 mod reference;
 mod values;
 
-use frame_assert::__private::{Check, Held, Site, Type, probing::IfNoDeref as _};
+use frame_assert::__private::{Check, Held, Site, Type, probing::*};
 use frame_assert::{Snapshot, Violation, catch};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
@@ -34,6 +35,12 @@ impl Dice {
     fn many<T, C: FromIterator<T>>(&mut self, most: usize, mut each: impl FnMut(&mut Self) -> T) -> C {
         (0..self.below(most + 1)).map(|_| each(self)).collect()
     }
+}
+
+fn config(cases: u32) -> Config {
+    let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
+    let (cases, seed): (u32, u32) = (number("PROPTEST_CASES", cases), number("ORACLE_SEED", 1));
+    Config { cases, rng_seed: RngSeed::Fixed(seed.into()), failure_persistence: None, ..Config::default() }
 }
 
 /// Runs one case, and says whether it was a violation and whether anything changed.
@@ -90,10 +97,7 @@ fn case(values: &[u8], edits: &[u8], frame: &[u8]) -> Result<(bool, bool), TestC
 
 #[test]
 fn the_engine_agrees_with_the_reference() {
-    let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let (cases, seed): (u32, u32) = (number("PROPTEST_CASES", 6000), number("ORACLE_SEED", 1));
-    let config =
-        Config { cases, rng_seed: RngSeed::Fixed(seed.into()), failure_persistence: None, ..Config::default() };
+    let (config, cases) = (config(6000), config(6000).cases);
     let bytes = |len| prop::collection::vec(any::<u8>(), len);
     let tally = std::cell::RefCell::new([0; 3]);
     let outcome = proptest::test_runner::TestRunner::new(config).run(

@@ -87,10 +87,14 @@ impl<'a> Sharing<'a> {
             Tree::Option(Some(inner)) => self.visit(inner, paths, depth),
             Tree::Variant(name, inner) => self.visit(inner, &into_part(&alive, name), depth),
             Tree::Record(parts) => {
-                parts.iter().for_each(|(name, part)| self.visit(part, &into_part(&alive, name), depth))
+                for (name, part) in parts {
+                    self.visit(part, &into_part(&alive, name), depth);
+                }
             }
             Tree::Map(_, all) => {
-                all.iter().for_each(|(key, element)| self.visit(element, &into_element(&alive, key, None), depth))
+                for (key, element) in all {
+                    self.visit(element, &into_element(&alive, key, None), depth);
+                }
             }
             Tree::Leaf(_) | Tree::Option(None) => {}
         }

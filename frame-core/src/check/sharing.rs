@@ -7,7 +7,6 @@
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::sync::Arc;
-use alloc::vec::Vec;
 use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::local::replace_call;
@@ -39,8 +38,8 @@ struct Notes {
     claims: BTreeSet<Claim>,
     /// The claims of ended calls that overlapped it, whose place in the table a call nested in it has taken.
     displaced: BTreeSet<Claim>,
-    /// Whether the calls that enclose it may have written to its objects while it was parked.
-    was_overtaken: bool,
+    /// Once it has been parked, the cells that the calls that enclose it are known not to have written to meanwhile.
+    undisturbed: Option<BTreeSet<Claim>>,
 }
 
 /// Who has claimed one cell.
@@ -102,8 +101,9 @@ impl Call {
     /// Whether another call that overlapped this one made the claim.
     pub fn is_contended(&self, claim: Claim) -> bool {
         let found = table(claim).with(|table| table.claimants.get(&claim).map(|all| (all.running, all.last.clone())));
-        let (is_displaced, was_overtaken) =
-            self.notes.with(|notes| (notes.displaced.contains(&claim), notes.was_overtaken));
+        let (is_displaced, was_overtaken) = self.notes.with(|notes| {
+            (notes.displaced.contains(&claim), notes.undisturbed.as_ref().is_some_and(|cells| !cells.contains(&claim)))
+        });
         let (running, last) = found.unwrap_or_default();
         let enclosing = || if was_overtaken { 0 } else { self.ancestors().filter(|call| call.has(claim)).count() };
         is_displaced
@@ -116,8 +116,12 @@ impl Call {
         self.ancestors().any(|call| call.notes.with(|notes| !notes.claims.is_empty()))
     }
 
-    pub fn note_overtaken(&self) {
-        self.notes.with(|notes| notes.was_overtaken = true);
+    /// Notes that the call was parked, and that these cells are as it left them.
+    pub fn resume(&self, mut unchanged: BTreeSet<Claim>) {
+        self.notes.with(|notes| {
+            unchanged.retain(|cell| notes.undisturbed.as_ref().is_none_or(|earlier| earlier.contains(cell)));
+            notes.undisturbed = Some(unchanged);
+        });
     }
 
     fn release(&self, claim: Claim) {
@@ -193,8 +197,9 @@ impl Presence {
         if core::mem::take(&mut self.is_confined_future) {
             CONFINED_FUTURES.fetch_sub(1, Relaxed);
         }
-        let claims: Vec<_> = call.notes.with(|notes| core::mem::take(&mut notes.claims)).into_iter().collect();
-        claims.into_iter().for_each(|claim| call.release(claim));
+        for claim in call.notes.with(|notes| core::mem::take(&mut notes.claims)) {
+            call.release(claim);
+        }
         self.home().with(|table| table.running.remove(&call.started));
     }
 }
