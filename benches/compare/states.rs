@@ -212,10 +212,13 @@ pub fn table() {
             let times = time(size);
             let ([ours, by_hand, contracts], ratio) = (times.map(spelt), times[1].min(times[2]) / times[0]);
             println!("| {title} | {size} | {ours} | {by_hand} | {contracts} | {ratio:.2} |");
-            ratios.push(ratio.ln());
+            ratios.extend((size > 3).then(|| ratio.ln()));
         }
     }
     if let Ok(count @ 1..) = u32::try_from(ratios.len()) {
-        println!("| **Geometric mean** | | | | | **{:.2}** |", (ratios.iter().sum::<f64>() / f64::from(count)).exp());
+        println!(
+            "| **Geometric mean, without the three small fields** | | | | | **{:.2}** |",
+            (ratios.iter().sum::<f64>() / f64::from(count)).exp()
+        );
     }
 }

@@ -8,6 +8,9 @@
     clippy::inline_always,
     clippy::redundant_pattern_matching,
     clippy::cast_lossless,
+    clippy::ptr_as_ptr,
+    clippy::question_mark,
+    clippy::manual_unwrap_or_default,
     reason = "checks mostly run unoptimised, where every call that is left costs more than its work"
 )]
 

@@ -52,7 +52,7 @@ pub enum Schema {
 }
 
 /// How many items of a collection lie between two of the places that its index holds.
-pub(crate) const STRIDE: usize = 8;
+pub(crate) const STRIDE: usize = 16;
 
 /// Where the object of a shared pointer is.
 pub(crate) struct Link;
@@ -275,8 +275,8 @@ impl Schema {
             }
             (Self::Block { item: a, len: m, .. }, Self::Block { item: b, len: n, .. }) => m == n && a.agrees(b),
             (Self::Option { some: a, niche: m }, Self::Option { some: b, niche: n }) => m == n && a.agrees(b),
-            (Self::Items { kind: m, key: k, value: a }, Self::Items { kind: n, key: l, value: b }) => {
-                m == n && k.agrees(l) && a.agrees(b)
+            (Self::Items { kind, key, value: a }, Self::Items { kind: other_kind, key: other_key, value: b }) => {
+                kind == other_kind && key.agrees(other_key) && a.agrees(b)
             }
             (Self::OneOf(a), Self::OneOf(b)) => a.len() == b.len() && a[0].agrees(b[0]),
             _ => false,

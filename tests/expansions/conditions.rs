@@ -13,3 +13,5 @@ impl Pile {
         self.0.push(0);
     }
 }
+
+fn main() {}

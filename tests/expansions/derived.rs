@@ -2,3 +2,5 @@
 pub struct Shelf {
     pub books: Vec<String>,
 }
+
+fn main() {}

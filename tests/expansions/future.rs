@@ -12,3 +12,5 @@ impl Inbox {
         self.letters.push(letter.await);
     }
 }
+
+fn main() {}

@@ -10,3 +10,5 @@ impl Queue {
         self.jobs.lock().unwrap().len()
     }
 }
+
+fn main() {}

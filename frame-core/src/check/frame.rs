@@ -11,7 +11,7 @@ use alloc::boxed::Box;
 use core::marker::PhantomData;
 
 use super::local::{keep_log, take_log};
-use super::log::{Held, Log};
+use super::log::{Held, Log, Watched};
 use super::raise::{fail, raise};
 use super::site::Site;
 use super::task::Task;
@@ -24,19 +24,20 @@ use crate::tape::is_set;
 
 /// One check of a frame. It holds plain bytes, so a future that holds it is still `Send`.
 ///
-/// What tests whether it is on is always inlined, so that a check that is off leaves nothing behind.
+/// What tests whether it is on is inlined in a release build, so that a check that is off leaves nothing behind. In a
+/// debug build it is a call, which is much quicker to compile.
 pub struct Check(pub(crate) Option<Box<Log>>);
 
 impl Check {
     /// Starts a check, unless checks are off or the compiler has proved the frame.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn new(site: &'static Site, enabled: bool) -> Self {
         Self(if enabled && !site.is_proven { start(site, false) } else { None })
     }
 
     /// Starts a check whose body is a future, to be run through [`task`](Self::task).
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn of_future(site: &'static Site, enabled: bool) -> Self {
         Self(if enabled && !site.is_proven { start(site, true) } else { None })
@@ -72,7 +73,7 @@ impl Check {
     }
 
     /// Starts a path that may change, at the watched object with this number.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn allow<T: Model + ?Sized>(&mut self, root: usize, _: &T) -> Path<'_, T::Shape> {
         self.log().draft.path(root)
     }
@@ -107,34 +108,37 @@ impl Check {
     /// Runs the initialiser of a lazy static, so that what it changes is not laid to the body.
     pub fn initialise<T: Model + ?Sized>(&mut self, value: &T) {
         if const { T::FACTS & CELL_FREE == 0 } {
-            Recording::default().record(value, 0, crate::model::Place::ALONE, &mut |_| ());
+            Recording::default().record(&value, T::FACTS, 0, crate::model::Place::ALONE, &mut |_| ());
         }
     }
 
     /// Records a watched object before the body.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn snapshot<T: Model + ?Sized>(&mut self, root: usize, value: &T, held: Held) {
-        self.log().snapshot(root, value, held);
+        let address = &raw const *value as *const u8 as usize;
+        self.log().snapshot(root, &Watched { value: &value, schema: T::SCHEMA, facts: T::FACTS, address }, held);
     }
 
     /// Records a watched object after the body.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn look_up<T: Model + ?Sized>(&mut self, root: usize, value: &T) {
         if let Some(log) = &mut self.0 {
-            log.look_up(root, value);
+            log.look_up(root, &value, T::FACTS);
         }
     }
 
     /// Looks up the last of the watched objects, and ends the check.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn assert_unchanged<T: Model + ?Sized>(&mut self, root: usize, value: &T) {
-        self.look_up(root, value);
-        self.finish();
+        if let Some(log) = &mut self.0 {
+            log.look_up(root, &value, T::FACTS);
+            self.finish();
+        }
     }
 
     /// Ends the check, and raises what it found.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn finish(&mut self) {
         if let Some(log) = self.0.take() {
@@ -162,7 +166,7 @@ impl Check {
     }
 
     /// What runs the body of an async function.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn task(&self) -> Task {
         Task(if let Some(log) = &self.0 { log.presence.call.clone().map(|call| (call, log.site.view)) } else { None })
@@ -170,7 +174,7 @@ impl Check {
 }
 
 impl Drop for Check {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn drop(&mut self) {
         if let Some(_) = self.0 {
             abandon(self.0.take());
@@ -178,7 +182,7 @@ impl Drop for Check {
     }
 }
 
-#[inline]
+#[cfg_attr(debug_assertions, inline(always))]
 fn start(site: &'static Site, is_future: bool) -> Option<Box<Log>> {
     if is_suspended() { None } else { Some(open(site, is_future)) }
 }

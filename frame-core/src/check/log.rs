@@ -12,11 +12,11 @@ use super::site::{FIXED, Site};
 use crate::buffers::Stack;
 use crate::host::attempt;
 use crate::mask::{Step, follow};
-use crate::model::{Model, Place};
+use crate::model::{AnyModel, Place};
 use crate::path::Draft;
 use crate::report::violation::function_name;
-use crate::schema::{CELL_FREE, Schema, includes, is_same};
-use crate::tape::{Form, Node, Value};
+use crate::schema::{CELL_FREE, Schema, includes};
+use crate::tape::{Form, Node, Value, is_same_name};
 
 /// How a call holds a watched object.
 #[derive(Clone, Copy)]
@@ -27,6 +27,14 @@ pub enum Held {
     Shared,
     /// It holds it through `&`, in a body with no `unsafe`.
     Frozen,
+}
+
+/// A watched object, and what its type says of it.
+pub(super) struct Watched<'a> {
+    pub value: &'a dyn AnyModel,
+    pub schema: &'static Schema,
+    pub facts: u8,
+    pub address: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -120,7 +128,8 @@ impl Log {
             let mut nth = if record.is_derived { 0 } else { 64 };
             while nth < record.parts.len() && nth < 64 {
                 let part = &record.parts[nth];
-                allowed |= ((part.facts & CELL_FREE != 0 && (is_same(part.name, name) || includes(part.groups, name)))
+                allowed |= ((part.facts & CELL_FREE != 0
+                    && (is_same_name(part.name, name) || includes(part.groups, name)))
                     as u64)
                     << nth;
                 nth += 1;
@@ -130,30 +139,36 @@ impl Log {
     }
 
     /// Logs a whole watched object, except for the parts that need no check.
-    #[inline]
-    pub fn snapshot<T: Model + ?Sized>(&mut self, root: usize, value: &T, held: Held) {
-        if const { T::FACTS & FIXED == FIXED } && matches!(held, Held::Frozen) {
-            return self.unlogged.push(T::SCHEMA);
+    pub(super) fn snapshot(
+        &mut self,
+        root: usize,
+        &Watched { value, schema, facts, address }: &Watched<'_>,
+        held: Held,
+    ) {
+        if facts & FIXED == FIXED && matches!(held, Held::Frozen) {
+            return self.unlogged.push(schema);
         }
-        let (is_free, omitted) = match self.allowed_parts(root, T::SCHEMA) {
+        let (is_free, omitted) = match self.allowed_parts(root, schema) {
             // `cargo frame` wants to see the changes that are allowed too.
             allowed if cfg!(frame_assert_audit) => (allowed.is_none(), 0),
-            None if const { T::FACTS & CELL_FREE != 0 } => return self.unlogged.push(T::SCHEMA),
+            None if facts & CELL_FREE != 0 => return self.unlogged.push(schema),
             None => (true, 0),
             Some(allowed) => (false, allowed),
         };
         let omitted = if root == 0 { omitted | self.site.omitted } else { omitted };
         let (is_shared, presence) = (!matches!(held, Held::Alone), &mut self.presence);
-        let at = self.draft.recording.record(value, omitted, place(is_shared), &mut |cell| presence.join(cell));
-        let old =
-            Value { schema: T::SCHEMA, at, form: if omitted == 0 { Form::Whole } else { Form::Without(omitted) } };
-        self.add(Entry { root, old, new: None, is_free, is_shared, address: &raw const *value as *const u8 as usize });
+        let at = self.draft.recording.record(value, facts, omitted, place(is_shared), &mut |cell| presence.join(cell));
+        let old = Value { schema, at, form: if omitted == 0 { Form::Whole } else { Form::Without(omitted) } };
+        self.add(Entry { root, old, new: None, is_free, is_shared, address });
     }
 
     fn add(&mut self, entry: Entry) {
         if self.draft.recording.tables.is_too_deep {
             self.draft.recording.tables.is_too_deep = false;
-            return if entry.is_free { () } else { self.give_up(TOO_DEEP) };
+            if !entry.is_free {
+                self.give_up(TOO_DEEP);
+            }
+            return;
         }
         self.entries.push(entry);
         if let Some(_) = self.presence.call {
@@ -163,14 +178,14 @@ impl Log {
 
     /// Tells other calls which cells of an entry the frame leads to or into.
     fn claim(&mut self, entry: &Entry) {
-        let (Draft { mask, recording }, Some(call)) = (&mut self.draft, &self.presence.call) else { return };
+        let (Draft { mask, recording }, Some(claimant)) = (&mut self.draft, &self.presence.call) else { return };
         let (reader, scope) = (recording.reader(), mask.root(entry.root));
         follow(&reader, mask, (entry.old, scope), &mut |_, _, node| {
             let Node::Cell(cell) = node else { return };
-            reader.addresses(&cell).for_each(|address| call.claim(Claim::Cell(address)));
+            reader.addresses(&cell).for_each(|address| claimant.claim(Claim::Cell(address)));
             for schema in if cell.is_busy() { cell.value.schema.closure() } else { [].into() } {
                 if let Schema::Cell { type_name, .. } = schema {
-                    call.claim(Claim::Type(type_name()));
+                    claimant.claim(Claim::Type(type_name()));
                 }
             }
         });
@@ -178,8 +193,7 @@ impl Log {
     }
 
     /// Records the entries of a watched object again, after the body.
-    #[inline]
-    pub fn look_up<T: Model + ?Sized>(&mut self, root: usize, value: &T) {
+    pub fn look_up(&mut self, root: usize, value: &dyn AnyModel, facts: u8) {
         let mut index = 0;
         while index < self.entries.len {
             let (entry, recording) = (&mut self.entries.items[index], &mut self.draft.recording);
@@ -190,12 +204,12 @@ impl Log {
             let (omitted, place) =
                 (if let Form::Without(omitted) = entry.old.form { omitted } else { 0 }, place(entry.is_shared));
             recording.split();
-            if const { T::FACTS & CELL_FREE != 0 } {
-                entry.new = Some(recording.record(value, omitted, place, &mut |_| ()));
+            if facts & CELL_FREE != 0 {
+                entry.new = Some(recording.record(value, facts, omitted, place, &mut |_| ()));
                 continue;
             }
             // The body has returned, so a panic now is the model's, and is reported as that.
-            match attempt(|| recording.record(value, omitted, place, &mut |_| ())) {
+            match attempt(|| recording.record(value, facts, omitted, place, &mut |_| ())) {
                 Ok(new) => entry.new = Some(new),
                 #[cfg(feature = "std")]
                 Err(panic) => self.give_up(&format!(

@@ -62,8 +62,8 @@ impl Site {
 
     /// Completes the site of a method of `T`, with what is known of its body.
     #[must_use]
-    pub const fn on<T: Model + ?Sized>(self, body: Body<T>) -> Self {
-        self.prove(T::SCHEMA, T::FACTS, &body.0).of(core::any::type_name::<T>)
+    pub const fn on<T: Model + ?Sized>(self, Body(body, _): Body<T>) -> Self {
+        self.prove(T::SCHEMA, T::FACTS, &body).of(core::any::type_name::<T>)
     }
 
     /// Has the check run even if it is proved, for its keys and guards are calls that the user expects to see.

@@ -46,7 +46,7 @@ impl Snapshot {
         let mut check = Check::always(const { &Site::new("", "") });
         paths(&mut check);
         let Draft { mask, recording } = &mut check.log().draft;
-        let root = Value::new(T::SCHEMA, recording.record(value, 0, Place::ALONE, &mut |_| ()));
+        let root = Value::new(T::SCHEMA, recording.record(&value, T::FACTS, 0, Place::ALONE, &mut |_| ()));
         assert!(!recording.tables.is_too_deep, "cannot take a snapshot: {TOO_DEEP}");
         let (reader, mut own) = (recording.reader(), Mask::default());
         own.absorb(mask, 0);

@@ -139,3 +139,16 @@ pub(crate) fn is_unwinding() -> bool {
 pub(crate) fn attempt<R>(action: impl FnOnce() -> R) -> Result<R, Box<dyn Any + Send>> {
     Ok(action())
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::check::{frame::Check, site::Site};
+
+    #[test]
+    fn an_interrupt_skips_its_check_while_a_lock_is_held() {
+        let is_checked = || Check::new(const { &Site::new("handler", "") }, true).is_on();
+        assert!(is_checked());
+        assert!(!super::CLOCK.with(|_| is_checked()));
+        assert!(is_checked());
+    }
+}

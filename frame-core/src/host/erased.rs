@@ -89,7 +89,7 @@ pub(crate) fn with_local<T: 'static>(key: &std::thread::LocalKey<T>, action: imp
 #[cfg(all(feature = "std", feature = "serde"))]
 pub(crate) fn is_locked<T: ?Sized>(value: &T) -> Option<bool> {
     use std::sync::{Mutex, RwLock, TryLockError::WouldBlock};
-    fn inside<'a, Outer>(name: &'a str) -> Option<&'a str> {
+    fn inside<Outer>(name: &str) -> Option<&str> {
         name.strip_prefix(core::any::type_name::<Outer>().split_inclusive('<').next()?)
     }
     let (mut name, mut pointers, mut is_counted) = (core::any::type_name::<T>(), 0, false);

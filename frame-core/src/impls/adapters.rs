@@ -45,7 +45,7 @@ impl<T: Debug + ?Sized> Adapter<T> for ByDebug {
     const SCHEMA: &'static Schema = crate::__computed!(T, Some(|| DEBUG), false);
     define_walk!(|value: T, walk| {
         walk.computed(value, Borrows::FromOwner, &[], |mut to: Describer<'_, ()>| {
-            to.with(DEBUG, |walk| walk.debug(&value))
+            to.with(DEBUG, |walk| walk.debug(&value));
         });
     });
 }

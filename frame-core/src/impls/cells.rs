@@ -140,7 +140,9 @@ macro_rules! once {
                 walk.cell(address, 0);
                 let value = cell.get();
                 walk.tape.u8(value.is_some() as u8);
-                value.into_iter().for_each(|value| A::walk(value, walk));
+                if let Some(value) = value {
+                    A::walk(value, walk);
+                }
             });
         }
 

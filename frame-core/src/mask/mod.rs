@@ -12,8 +12,9 @@ pub(crate) use follow::follow;
 pub(crate) use level::{Key, Keys, Level};
 
 use crate::buffers::Stack;
-use crate::schema::{includes, is_same};
+use crate::schema::includes;
 use crate::tape::Value;
+use crate::tape::is_same_name;
 
 /// One step of a path.
 #[derive(Clone, Copy)]
@@ -174,7 +175,7 @@ impl Mask {
             if cursor.selector == NO_SELECTOR {
                 match self.steps.items[cursor.step] {
                     Step::Keys(..) => {}
-                    Step::Part(step) if is_same(step, name) => cursor.step += 1,
+                    Step::Part(step) if is_same_name(step, name) => cursor.step += 1,
                     Step::Part(step) if cursor.step + 1 < cursor.end || !includes(groups, step) => continue,
                     Step::Part(_) | Step::EveryPart => return None,
                 }
@@ -198,7 +199,9 @@ impl Mask {
         all.extend(more);
         all.sort_unstable();
         all.dedup();
-        all.into_iter().for_each(|cursor| self.cursors.push(cursor));
+        for cursor in all {
+            self.cursors.push(cursor);
+        }
         self.since(mark)
     }
 

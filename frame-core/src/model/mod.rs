@@ -8,7 +8,7 @@ mod walk;
 use core::marker::PhantomData;
 
 pub use describe::{AsMap, AsOrderedMap, AsSeq, AsSet, Describer, Gather};
-pub(crate) use recording::Recording;
+pub(crate) use recording::{AnyModel, Recording};
 pub use walk::{Borrows, Gate, Walk};
 pub(crate) use walk::{Confinement, Place, Target, walk_items};
 

@@ -2,10 +2,10 @@
 
 use core::marker::PhantomData;
 
-use super::{Adapter, Confinement, Model, Place, Walk, define_walk};
+use super::{Adapter, Confinement, Model, Place, Walk};
 use crate::buffers::{Stack, Table};
 use crate::host::{Floor, Suspension};
-use crate::schema::{ALL_FACTS, CELL_FREE, Schema};
+use crate::schema::{CELL_FREE, Schema};
 use crate::tape::digest::mix;
 use crate::tape::{Object, Reader, Tape, Value, WORD};
 
@@ -137,24 +137,20 @@ impl Recording {
 
     /// Records a value without the parts whose bits are set, and returns where it starts. `on_shared_cell` is
     /// called before each cell that other calls can reach is read, and learns whether it is confined to this thread.
-    #[inline]
-    pub fn record<T: Model + ?Sized>(
+    pub fn record(
         &mut self,
-        value: &T,
+        value: &dyn AnyModel,
+        facts: u8,
         omitted: u64,
         place: Place,
         on_shared_cell: &mut dyn FnMut(Confinement),
     ) -> usize {
         // A getter may call checked methods.
-        let _suspension = if const { T::FACTS & CELL_FREE == 0 } { Some(Suspension::begin()) } else { None };
+        let _suspension = if facts & CELL_FREE == 0 { Some(Suspension::begin()) } else { None };
         let (start, mut anchors) = (self.tape.position(), None);
         self.tables.floor = Floor::below_here();
         let mut walk = Walk::new(self, &mut anchors, on_shared_cell, place);
-        if omitted == 0 {
-            value.walk(&mut walk)
-        } else {
-            value.walk_parts(omitted, &mut walk)
-        }
+        value.walk_without(omitted, &mut walk);
         walk.finish();
         drop(walk);
         if let Some(anchors) = anchors {
@@ -169,7 +165,7 @@ impl Recording {
     #[inline]
     pub fn record_apart<A: Adapter<T>, T: ?Sized>(&mut self, value: &T) -> Value {
         let objects = self.tables.objects.len;
-        let at = self.record(&Seen::<A, T>(value, PhantomData), 0, Place::ALONE, &mut |_| ());
+        let at = self.record(&Seen::<A, T>(value, PhantomData), A::FACTS, 0, Place::ALONE, &mut |_| ());
         if self.tables.objects.len > objects {
             self.tables.forget_objects(objects);
         }
@@ -193,11 +189,30 @@ impl Recording {
 /// A borrowed `T`, recorded as what `A` sees of it.
 struct Seen<'a, A, T: ?Sized>(&'a T, PhantomData<A>);
 
-impl<A: Adapter<T>, T: ?Sized> Model for Seen<'_, A, T> {
-    type Shape = A::Shape;
-    crate::__facts!(ALL_FACTS; [A as Adapter<T>]);
-    define_walk!(
-        #[inline(always)]
-        |self, walk| A::walk(self.0, walk)
-    );
+impl<A: Adapter<T>, T: ?Sized> AnyModel for Seen<'_, A, T> {
+    #[inline]
+    fn walk_without<'w>(&self, _: u64, walk: &mut Walk<'w>)
+    where
+        Self: 'w,
+    {
+        A::walk(self.0, walk);
+    }
+}
+
+/// A model of any type. Through this, the code around a walk is compiled once, and not for each of the user's types.
+pub(crate) trait AnyModel {
+    /// Records the value, without the parts whose bits are set.
+    fn walk_without<'w>(&self, omitted: u64, walk: &mut Walk<'w>)
+    where
+        Self: 'w;
+}
+
+impl<T: Model + ?Sized> AnyModel for &T {
+    #[inline]
+    fn walk_without<'w>(&self, omitted: u64, walk: &mut Walk<'w>)
+    where
+        Self: 'w,
+    {
+        if omitted == 0 { T::walk(self, walk) } else { T::walk_parts(self, omitted, walk) }
+    }
 }

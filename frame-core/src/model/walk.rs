@@ -103,20 +103,20 @@ pub struct Walk<'w> {
 /// Records a collection: `walk_items!(walk, for item in items => item.walk(walk))`.
 macro_rules! walk_items {
     ($walk:ident, for $element:pat in $elements:expr => $body:expr) => {
-        $crate::model::walk_items!(@ $walk, |next| for $element in $elements { $body; next!(); })
+        $crate::model::walk_items!(@ $walk, |next, count| for $element in $elements { $body; next!(); })
     };
     ($walk:ident, slice $slice:ident, for $element:ident => $body:expr) => {
-        $crate::model::walk_items!(@ $walk, |next| {
-            let mut rest = $slice;
-            while let [$element, later @ ..] = rest { $body; rest = later; next!(); }
+        $crate::model::walk_items!(@ $walk, |next, count| {
+            let len = $slice.len();
+            while count < len { let $element = &$slice[count]; $body; next!(); }
         })
     };
-    (@ $walk:ident, |$next:ident| $each:expr) => {{
-        let (start, mut count) = ($walk.open_items(), 0_usize);
+    (@ $walk:ident, |$next:ident, $count:ident| $each:expr) => {{
+        let (start, mut $count) = ($walk.open_items(), 0_usize);
         macro_rules! $next {
             () => {
-                count += 1;
-                if count & const { $crate::schema::STRIDE - 1 } == 0 && !$walk.index_items(start) {
+                $count += 1;
+                if $count & const { $crate::schema::STRIDE - 1 } == 0 && !$walk.index_items(start) {
                     break;
                 }
             };
@@ -124,7 +124,7 @@ macro_rules! walk_items {
         if $walk.may_descend() {
             $each
         }
-        $walk.close_items(start, count);
+        $walk.close_items(start, $count);
     }};
 }
 pub(crate) use walk_items;
@@ -328,7 +328,7 @@ impl<'w> Walk<'w> {
         while let [Gate { address: 0, .. }, rest @ ..] = others {
             others = rest;
         }
-        if let [] = others {
+        if others.is_empty() {
             self.cell(address, 0);
         } else if !self.pass(gates, address) {
             return;

@@ -29,6 +29,11 @@ impl Draft {
     /// Starts a path at a watched object.
     #[inline(always)]
     pub(crate) fn path<S>(&mut self, root: usize) -> Path<'_, S> {
+        self.start(root);
+        Path(self, PhantomData)
+    }
+
+    fn start(&mut self, root: usize) {
         let start = self.mask.steps.len;
         self.mask.paths.push(mask::Path {
             root,
@@ -39,7 +44,6 @@ impl Draft {
             #[cfg(frame_assert_audit)]
             number: usize::MAX,
         });
-        Path(self, PhantomData)
     }
 
     #[inline(always)]
@@ -47,6 +51,11 @@ impl Draft {
         &mut self.mask.paths.items[self.mask.paths.len - 1]
     }
 
+    fn part(&mut self, name: &'static str) {
+        self.step(Step::Part(name));
+    }
+
+    #[inline(always)]
     fn step(&mut self, step: Step) {
         self.mask.steps.push(step);
         self.last_path().end += 1;
@@ -120,7 +129,7 @@ impl<'a, S> Path<'a, S> {
     where
         S: Shape,
     {
-        self.0.step(Step::Part(name));
+        self.0.part(name);
         Path(self.0, PhantomData)
     }
 
@@ -129,7 +138,7 @@ impl<'a, S> Path<'a, S> {
     }
 
     /// Goes on to the element at one key.
-    #[inline(always)]
+    #[inline]
     pub fn at<C: Collection<Itself: Select<K, How>>, K, How>(
         self,
         text: &'static str,
@@ -225,6 +234,8 @@ impl<'a, S: Select<K, How>, T, K, F: FnMut(&'a T) -> K, How> Select<Each<'a, T, 
     type Item = S::Item;
 
     fn select(Each(items, mut key): Each<'a, T, F>, draft: &mut Draft) {
-        items.iter().for_each(|item| S::select(key(item), draft));
+        for item in items {
+            S::select(key(item), draft);
+        }
     }
 }

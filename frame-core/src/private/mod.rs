@@ -67,7 +67,9 @@ pub mod probing {
         IfDerefs as _, IfGated as _, IfNotShown as _, IfOwned as _, IfSchema as _, IfShared as _, IfShown as _,
         IfUnsized as _, Otherwise as _,
     };
-    pub use super::watched::{IfModelled as _, IfNoDeref as _, IfNoSuccessor as _, IfNotModelled as _, IfSuccessor as _, Unknown as _};
+    pub use super::watched::{
+        IfModelled as _, IfNoDeref as _, IfNoSuccessor as _, IfNotModelled as _, IfSuccessor as _, Unknown as _,
+    };
 }
 
 /// Whether checks run in builds without debug assertions.

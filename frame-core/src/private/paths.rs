@@ -94,7 +94,7 @@ pub trait IfNotGrid {
     }
 }
 
-impl<S, Item> IfNotGrid for Several<S, Item> {}
+impl<C, S> IfNotGrid for Several<C, S> {}
 
 #[diagnostic::do_not_recommend]
 impl Unambiguous for No {}

@@ -33,11 +33,13 @@ impl<T: ?Sized> Typed<T> {
     pub const NEW: Self = Self(PhantomData);
 
     /// The type of the place that a closure points to. The closure is not called.
+    #[must_use]
     pub fn of(_: impl FnOnce() -> *const T) -> Self {
         Self::NEW
     }
 
     /// The type of a place inside an `Outer`.
+    #[must_use]
     pub fn inside<Outer: ?Sized>(_: impl FnOnce(&Outer) -> *const T) -> Self {
         Self::NEW
     }

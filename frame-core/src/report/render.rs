@@ -71,7 +71,7 @@ impl Renderer<'_> {
                 Node::Cell(cell) => pieces.push(inner(cell.value)),
                 Node::Indirect(value) => pieces.push(inner(value)),
                 Node::Shared(Pointer { target: object, .. }) if self.secrets.contains(&object.at) => {
-                    out.push_str(SECRET)
+                    out.push_str(SECRET);
                 }
                 Node::Shared(Pointer { target: object, .. }) => match lengths.get(&object.at) {
                     Some(None) => out.push_str("(cycle)"),

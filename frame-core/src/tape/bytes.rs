@@ -4,7 +4,7 @@
 //! the cursor is a bare address, and the operations that follow it are `unsafe` inside. They rest on
 //! one invariant: `base <= at <= limit`, the bytes from `base` to `at` are initialised, and the buffer
 //! goes on for `SLACK` bytes after `limit`. So an integer can be written before its room is checked.
-#![expect(clippy::transmute_ptr_to_ref, clippy::ptr_as_ptr, reason = "each spares a call when unoptimised")]
+#![expect(clippy::transmute_ptr_to_ref, reason = "it spares a call when unoptimised")]
 
 use alloc::vec::Vec;
 use core::ffi::{c_int, c_void};
@@ -159,7 +159,7 @@ impl Tape {
     pub fn end_span(&mut self, span: usize) {
         let end = self.at - self.base;
         let len = end.wrapping_sub(span).wrapping_sub(WORD);
-        if (span < end) & (len < end) {
+        if span < end && len < end {
             // SAFETY: the word lies within what was recorded.
             unsafe { at!(mut self.base + span, usize) = len };
         }
@@ -198,7 +198,27 @@ impl Tape {
 
     /// A count of the bytes, and the bytes.
     #[inline(always)]
+    #[expect(clippy::cast_possible_truncation, reason = "the length is below `LONG`")]
     pub fn string(&mut self, bytes: &[u8]) {
+        let len = bytes.len();
+        if len >= SLACK {
+            return self.long_string(bytes);
+        }
+        // SAFETY: the count and the bytes fit in the slack, and `grow` restores the invariant.
+        unsafe {
+            at!(mut self.at, u8) = len as u8;
+            self.at = plus!(self.at, 1);
+            if len != 0 {
+                copy!(self.at, &raw const *bytes as *const u8 as usize, len);
+                self.at += len;
+            }
+        }
+        if self.at > self.limit {
+            self.grow(0);
+        }
+    }
+
+    fn long_string(&mut self, bytes: &[u8]) {
         self.count(bytes.len());
         self.bytes(bytes);
     }
@@ -253,6 +273,14 @@ pub(super) fn word(bytes: &[u8], position: usize) -> usize {
     }
     // SAFETY: the word lies within the slice.
     unsafe { at!(&raw const bytes[position], usize) }
+}
+
+/// Whether two names are equal. Unoptimised, `==` is several calls.
+#[inline]
+pub(crate) fn is_same_name(a: &str, b: &str) -> bool {
+    let len = a.len();
+    // SAFETY: both strings have that many bytes.
+    len == b.len() && unsafe { memcmp(&raw const *a as *const c_void, &raw const *b as *const c_void, len) == 0 }
 }
 
 /// Whether there are `len` bytes at each of two positions, and they are equal.

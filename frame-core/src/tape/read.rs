@@ -258,7 +258,7 @@ impl<'t> Reader<'t> {
     /// Steps over as many entries of two collections of one schema as have the same bytes.
     pub fn skip_equal(&self, old: &mut Entries, new: &mut Entries) {
         // The index tells where a run of entries ends. Shorter and shorter runs find the first difference.
-        let mut run = if old.end > old.start { STRIDE << 9 } else { 1 };
+        let mut run = if old.end > old.start { const { STRIDE.pow(3) } } else { 1 };
         if old.len == new.len && old.end > old.at && self.are_equal(old.at, new.at, old.end - old.at) {
             (old.position, new.position, old.len, new.len) = (old.position + old.len, new.position + new.len, 0, 0);
         }
@@ -331,11 +331,11 @@ impl<'t> Reader<'t> {
     pub fn inside(&self, node: Node<'_>, mut each: impl FnMut(Option<&'static Part>, Value)) {
         match node {
             Node::Indirect(inner) | Node::Option(Some(inner)) | Node::Shared(Pointer { target: inner, .. }) => {
-                each(None, inner)
+                each(None, inner);
             }
             Node::Cell(cell) if !cell.is_busy() => each(None, cell.value),
             Node::Record(parts) | Node::Variant(parts) => {
-                self.parts(parts).for_each(|(part, value)| each(Some(part), value))
+                self.parts(parts).for_each(|(part, value)| each(Some(part), value));
             }
             Node::Items(entries) if !(entries.key.is_self_contained(4) && entries.value.is_self_contained(4)) => {
                 self.entries(entries).flat_map(|entry| [entry.key, entry.value]).for_each(|value| each(None, value));

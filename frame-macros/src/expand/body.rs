@@ -31,20 +31,20 @@ impl Handover {
         for handoff in handoffs {
             match *handoff {
                 Handoff::Copied(ref name, span) if name == "self" => {
-                    all.outer.extend(code!(span => let self_on_entry = __frame::OnEntry::on_entry(&#name);))
+                    all.outer.extend(code!(span => let self_on_entry = __frame::OnEntry::on_entry(&#name);));
                 }
                 Handoff::Copied(ref name, span) => {
-                    all.outer.extend(code!(span => if false { let _ = __frame::OnEntry::on_entry(&#name); }))
+                    all.outer.extend(code!(span => if false { let _ = __frame::OnEntry::on_entry(&#name); }));
                 }
                 Handoff::Wrapped(Argument { ref name, mutability, .. }) => {
                     all.outer.extend(rebind(code!(mut #name), code!(#name)));
                     all.inner.extend(rebind(code!(#mutability #name), code!(__frame::Reborrow::reborrow(&mut #name))));
                 }
                 Handoff::Reborrowed(Argument { ref name, mutability, .. }) => {
-                    all.inner.extend(rebind(code!(#mutability #name), code!(&mut *#name)))
+                    all.inner.extend(rebind(code!(#mutability #name), code!(&mut *#name)));
                 }
                 Handoff::Moved { ref name, ref pattern, carrier: None } => {
-                    all.inner.extend(rebind(pattern.clone(), code!(#name)))
+                    all.inner.extend(rebind(pattern.clone(), code!(#name)));
                 }
                 Handoff::Moved { ref name, ref pattern, carrier: Some(ref carrier) } => {
                     all.moves.extend(code!(let #carrier = __frame::Moved(#name);));
@@ -192,8 +192,9 @@ impl Function<'_> {
             Form::Enclosed if body.is_async => {
                 let is_made = matches!(self.checks.future, Some(Future { making: Some(Making::Whole { .. }), .. }));
                 let block = enclosed(code!(#expect_result #lending #handover #block));
-                let run = self.awaited(if is_made { code!(future) } else { code!(async #block) });
-                code!(let result = #run; #returned #after result)
+                let (future, run) =
+                    ((!is_made).then(|| code!(let future = async #block;)), self.awaited(code!(future)));
+                code!(#future let result = #run; #returned #after result)
             }
             Form::Enclosed => {
                 let prelude = code!(#midway #lending #handover);

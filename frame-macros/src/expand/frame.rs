@@ -10,9 +10,9 @@ use crate::plan::frame::{FrameCheck, Mode, Proof, UNPROVABLE};
 use crate::plan::reach::Runs;
 use crate::plan::roots::{Held, Root, Source};
 use crate::syntax::signature::Hold;
-use crate::tokens::{code, text, warning};
+use crate::tokens::{code, respan, text, warning};
 
-const OUTLIVED: &str = "cannot check this function: it returns a future whose running cannot be seen, and a watched object has a cell or a getter through which that future could change it: end the body with an async block that uses the object, check at the call site with `assert_frame!`, or write `#[frame(*)]`";
+const OUTLIVED: &str = "cannot check this function: it returns a future whose running cannot be seen, and a watched object has a cell or a getter through which that future could change it: end the body with an async block that uses the object, add `+ '_` to an `impl Future`, check at the call site with `assert_frame!`, or write `#[frame(*)]`";
 
 /// The code of one frame, wherever it stands.
 pub(super) struct Frame<'a> {
@@ -113,7 +113,8 @@ impl Frame<'_> {
     /// Records them again.
     pub fn look_ups(&self, is_in_future: bool) -> TokenStream {
         let look_up = |(index, root): (_, &Root)| {
-            if !root.is_consumed() {
+            // An object that a future is to consume is still there when that has been made.
+            if !root.is_consumed() || !is_in_future {
                 let model = self.watched(root);
                 return code!(root.span => check.look_up(#index, #model););
             }
@@ -169,7 +170,8 @@ fn proof(Proof { named, is_shared, runs, allowed }: &Proof, this: &Ident) -> Tok
         Runs::Anything => code!(),
     };
     let allowed = (!allowed.is_empty()).then(|| code!(.allowed(&[#(#allowed),*])));
-    let body = code!(this.span() => <__frame::Type<#this>>::BODY #named #shared #runs #allowed);
+    // With the span of `self`, a type that has no model gets one error and not two.
+    let body = respan(code!(<__frame::Type<#this>>::BODY #named #shared #runs #allowed), this.span());
     code!(.on(#body))
 }
 

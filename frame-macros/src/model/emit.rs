@@ -107,18 +107,15 @@ impl Subject {
     fn part(&self, part: &Part, is_dense: bool) -> TokenStream {
         let (name, origin, offset, groups, others) =
             (&part.name, &part.origin, offset(part), &part.groups, &part.overridden_in);
-        let new = match (&part.source, &part.ty) {
-            (Source::Field(_), Some(ty)) => {
-                let unnamed = types::member(&Self::through(part, ty), "PART");
-                code!(#unnamed.named(#name))
-            }
-            _ => {
-                let (owner, declared) =
-                    (&self.owner.0, self.shape_of(part).map(|through| types::member(&through, "SCHEMA")));
-                let (is_opaque, declared) =
-                    (declared.is_none(), declared.map_or_else(|| code!(None), |schema| code!(Some(|| #schema))));
-                code!(__frame::Part::new(#name, || __frame::computed!(#owner, __frame::#declared, #is_opaque), 0))
-            }
+        let new = if let (Source::Field(_), Some(ty)) = (&part.source, &part.ty) {
+            let unnamed = types::member(&Self::through(part, ty), "PART");
+            code!(#unnamed.named(#name))
+        } else {
+            let (owner, declared) =
+                (&self.owner.0, self.shape_of(part).map(|through| types::member(&through, "SCHEMA")));
+            let (is_opaque, declared) =
+                (declared.is_none(), declared.map_or_else(|| code!(None), |schema| code!(Some(|| #schema))));
+            code!(__frame::Part::new(#name, || __frame::computed!(#owner, __frame::#declared, #is_opaque), 0))
         };
         let is_computed = !matches!(part.source, Source::Field(_)) || part.has_varying_rows();
         let given = [

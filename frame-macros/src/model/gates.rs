@@ -57,11 +57,11 @@ pub fn of(body: &TokenStream, helpers: &[(Ident, TokenStream)]) -> Vec<Gate> {
             match around.variable().filter(|name| *name == "self").map(|_| chain(around)) {
                 None => {}
                 Some((fields, Some(method))) if !fields.is_empty() => {
-                    gates.push(Gate::Field(fields, !READS.iter().any(|read| method == read)))
+                    gates.push(Gate::Field(fields, !READS.iter().any(|read| method == read)));
                 }
                 Some((_, method)) => match helpers.iter().find(|helper| Some(&helper.0) == method) {
                     Some((name, body)) => {
-                        pending.extend((!called.contains(&name)).then_some(body).inspect(|_| called.push(name)))
+                        pending.extend((!called.contains(&name)).then_some(body).inspect(|_| called.push(name)));
                     }
                     None => uses_owner = true,
                 },

@@ -77,11 +77,13 @@ impl Clauses {
                 Kind::Monitor => all.monitors.push(arguments),
                 Kind::Declared => all.is_declaration = true,
                 _ => {
-                    all.conditions.extend(errors.take(Conditions::parse(arguments)).map(|conditions| ConditionClause {
-                        kind,
-                        span,
-                        conditions,
-                    }))
+                    all.conditions.extend(
+                        errors.take(Conditions::parse(arguments)).map(|conditions| ConditionClause {
+                            kind,
+                            span,
+                            conditions,
+                        }),
+                    );
                 }
             }
         }

@@ -158,7 +158,7 @@ impl FrameCheck {
                 && is_safe
                 && !["replace", "swap", "set"].iter().any(|name| has_word(body, name)) =>
             {
-                check.stop()
+                check.stop();
             }
             _ if scope.is_const => check.plan_proof(errors),
             _ if audit::IS_ON => check.plan_audit(scope, framing),

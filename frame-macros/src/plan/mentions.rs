@@ -88,21 +88,20 @@ impl Visit<'_> for Finder<'_> {
             fields.insert(0, field.member.clone());
             base = &field.base;
         }
-        match base {
-            Expr::Path(path) => match path.path.get_ident().and_then(|name| Some((name, self.variable(name)?))) {
+        if let Expr::Path(path) = base {
+            match path.path.get_ident().and_then(|name| Some((name, self.variable(name)?))) {
                 // The name may be the argument's here, or another variable's. Its whole type covers both.
                 Some((name, origin)) if self.bound.contains(name) => self.add(origin, Vec::new()),
                 Some((_, origin)) => self.add(origin, fields),
                 None => self.global(base, fields),
-            },
-            _ => {
-                if let (Expr::Call(call), false) = (start(base), fields.is_empty()) {
-                    if !matches!(&*call.func, Expr::Path(path) if path.path.is_ident("old")) {
-                        self.add(Origin::Unknown(text(call)), Vec::new());
-                    }
-                }
-                visit::visit_expr(self, base);
             }
+        } else {
+            if let (Expr::Call(call), false) = (start(base), fields.is_empty()) {
+                if !matches!(&*call.func, Expr::Path(path) if path.path.is_ident("old")) {
+                    self.add(Origin::Unknown(text(call)), Vec::new());
+                }
+            }
+            visit::visit_expr(self, base);
         }
     }
 
@@ -113,6 +112,8 @@ impl Visit<'_> for Finder<'_> {
     fn visit_macro(&mut self, call: &syn::Macro) {
         let names = self.scope.arguments.iter().map(|argument| argument.name.to_string()).chain(["result".into()]);
         let origins: Vec<_> = names.filter_map(|name| self.variable(&mention(&call.tokens, &name)?)).collect();
-        origins.into_iter().for_each(|origin| self.add(origin, Vec::new()));
+        for origin in origins {
+            self.add(origin, Vec::new());
+        }
     }
 }

@@ -74,7 +74,7 @@ impl Plan {
     fn check(&mut self, mut arguments: Vec<Argument>, body: &Group) {
         let (Self { function, clauses, errors, announcements, checks }, (inner_attrs, whole)) =
             (self, split_inner_attrs(body));
-        let (sig, mut future) = (&function.sig, future::find(function, &whole, clauses, &arguments, errors));
+        let (sig, future) = (&function.sig, future::find(function, &whole, clauses, &arguments, errors));
         if let Some(future) = future.as_ref().filter(|future| future.making.is_none()) {
             // A block is given no argument that neither it nor the checks use, since it would keep that alive.
             let is_used = |name: &str| future.uses(name) || mention(&clauses.tokens, name).is_some();
@@ -84,9 +84,15 @@ impl Plan {
             || (whole.clone(), signature::output(sig)),
             |future| (future.block.clone(), future.output.clone()),
         );
-        if let Some(receiver) = arguments
-            .first_mut()
-            .filter(|first| first.hold == Hold::Counted && body::receiver::is_moved(&whole.stream()))
+        // The checks go inside a returned block, so that block may take the receiver.
+        let statements = match future.as_ref().and_then(|future| future.making.as_ref()) {
+            Some(future::Making::Statements(statements)) => {
+                statements.clone().into_iter().chain(body.stream()).collect()
+            }
+            _ => body.stream(),
+        };
+        if let Some(receiver) =
+            arguments.first_mut().filter(|first| first.hold == Hold::Counted && body::receiver::is_moved(&statements))
         {
             receiver.hold = Hold::Owned;
         }
@@ -112,7 +118,7 @@ impl Plan {
             frame.iter_mut().for_each(FrameCheck::stop);
         }
         if let Some(frame) = &mut frame {
-            future::watch(frame, future.as_mut(), sig, &whole.stream());
+            future::watch(frame, future.as_ref(), sig, &whole.stream(), errors);
         }
         let after = After::new(&scope, &contracts, frame.as_ref());
         if let Some(future) = &future {

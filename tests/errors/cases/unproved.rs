@@ -8,7 +8,7 @@ struct Holder<T>(T);
 impl<T: Model> Holder<T> {
     #[observer]
     const fn get(&self) -> &T {
-        &self.0
+        std::convert::identity(&self.0)
     }
 }
 

@@ -56,6 +56,22 @@ fn reading(tokens: &TokenStream, argument: &Argument) -> Option<proc_macro2::Ide
     mention(tokens, &argument.name.to_string()).filter(|_| !is_rebound)
 }
 
+/// An async block drops what it has captured in the order that it first mentions them. This gives that order to the
+/// arguments that are moved into a returned block. Those that come after a `self` that it owns are left where they are.
+pub fn order_as_captured(handoffs: &mut Vec<Handoff>, scope: &Scope, block: &TokenStream) {
+    let mut mentions = Vec::new();
+    any(block, |around| {
+        mentions.extend(around.variable().cloned());
+        false
+    });
+    let position = |name: &Ident| mentions.iter().position(|mention| mention == name);
+    let owner = scope.receiver().filter(|own| own.hold == Hold::Counted).and_then(|own| position(&own.name));
+    let place = |handoff: &Handoff| if let Handoff::Moved { name, .. } = handoff { position(name) } else { None };
+    let is_plain = |handoff: &Handoff| matches!(handoff, Handoff::Moved { name, .. } if scope.arguments.iter().any(|own| own.name == *name && own.mutability.is_none() && own.is_by_value()));
+    handoffs.retain(|handoff| owner.is_none() || place(handoff) < owner || !is_plain(handoff));
+    handoffs.sort_by_key(|handoff| std::cmp::Reverse(place(handoff).unwrap_or(usize::MAX)));
+}
+
 /// An argument in `locked` is not reborrowed, since the result is to borrow from it. `attributes` holds the tokens
 /// of all the attributes. The pair says whether the body is async, and whether it is a block that is returned.
 pub fn hand_over(

@@ -284,7 +284,7 @@ impl<'a> Exits<'a> {
 
     /// A copy of a macro call that is never run, and does not compile if it leaves the function.
     fn refusal(&self, call: &Macro) -> Option<TokenStream> {
-        let copy = code!({ if true { #call; } loop {} });
+        let copy = code!({ if true { let _ = { #call }; } loop {} });
         let is_suspect = self.leaving != Leaving::ConstFunction && may_exit(call.to_token_stream());
         is_suspect.then(|| {
             let copy = if matches!(self.leaving, Leaving::AsyncFunction | Leaving::AsyncExpression) {

@@ -189,7 +189,13 @@ impl Future {
 }
 
 /// Says which watched objects the running of a returned future is checked on. The others must be out of its reach.
-pub fn watch(frame: &mut FrameCheck, future: Option<&mut Future>, sig: &Signature, body: &TokenStream) {
+pub fn watch(
+    frame: &mut FrameCheck,
+    future: Option<&Future>,
+    sig: &Signature,
+    body: &TokenStream,
+    errors: &mut Errors,
+) {
     let ty = signature::output(sig);
     let is_future = holds(&ty, |ty| future_bounds(ty).is_some() || is_named(ty, ALIASES)) || future.is_some();
     // Only the compiler knows whether a named type is a future. It is asked where that could borrow or hold the object.
@@ -212,6 +218,9 @@ pub fn watch(frame: &mut FrameCheck, future: Option<&mut Future>, sig: &Signatur
                 && (is_borrowed_from(&ty, &argument, sig.receiver().is_some())
                     || (argument.is_receiver() && future.uses(&name) && has_word(body, "async")));
             root.is_in_future = is_in_block || is_borrowed;
+            if root.is_compared && root.is_consumed() && !is_in_block {
+                errors.add(&argument.name, format!("cannot check this function: it consumes `self` before its future runs\nmove that into the async block; or {WAYS_OUT}"));
+            }
         }
         if root.is_compared && !root.is_consumed() && uses(body, &name) && !(future.is_some() && root.is_in_future) {
             let own = if argument.is_receiver() {

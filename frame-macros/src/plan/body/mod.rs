@@ -112,17 +112,19 @@ impl Body {
             lent.iter().filter(|argument| is_borrowed_from(&output, argument, has_borrowed_receiver)).collect();
         if making.is_none() {
             body.handoffs = arguments::hand_over(scope, sig, after, attributes, &locked, (is_async, future.is_some()));
+            if future.is_some() {
+                arguments::order_as_captured(&mut body.handoffs, scope, &body.block.stream());
+            }
         }
         let (can_be_guarded, mut is_lent) =
             (!scope.is_const && !is_async && !after.needs_result, lent.iter().any(Argument::is_receiver));
         let is_read = !locked.is_empty() || scope.is_const || is_tracking_caller;
         match is_read.then(|| syn::parse2::<syn::Block>(body.block.to_token_stream())) {
             None if is_closure(&output) && can_be_guarded => body.form = Form::Guarded(lent.clone()),
-            None => {}
-            // The compiler will say what is wrong with it.
-            Some(Err(_)) => {}
+            // The compiler will say what is wrong with a body that does not parse.
+            None | Some(Err(_)) => {}
             Some(Ok(parsed)) if locked.is_empty() && can_be_guarded && exits::hides_exit(&parsed) => {
-                body.form = Form::Guarded(lent.clone())
+                body.form = Form::Guarded(lent.clone());
             }
             Some(Ok(mut parsed)) => {
                 let is_unsafe =

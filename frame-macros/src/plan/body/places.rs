@@ -46,6 +46,7 @@ pub struct Borrows<'a> {
 
 /// An exit that only picks a place.
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct Picked {
     /// What is evaluated before the check, and the names that `place` knows it by.
     pub arguments: Vec<Expr>,

@@ -157,8 +157,13 @@ impl VisitMut for Unmove<'_> {
             Expr::Async(block) if block.capture.is_some() => &*expr,
             _ => return,
         };
-        let (inner, text) = (Locals::of(&syn::parse_quote!({ #inside })), inside.to_token_stream().to_string());
-        let is_used = |name: &Ident| crate::tokens::words(&text).any(|word| name == word);
+        let (inner, tokens) = (Locals::of(&syn::parse_quote!({ #inside })), inside.to_token_stream());
+        let is_used = |name: &Ident| {
+            any(&tokens, |around| match around.token() {
+                TokenTree::Literal(format) => crate::tokens::words(&format.to_string()).any(|word| name == word),
+                _ => around.variable() == Some(name),
+            })
+        };
         let count = |locals: &Locals, name: &Ident| locals.0.iter().filter(|local| local.0 == *name).count();
         let has_local =
             self.locals.0.iter().any(|(name, _)| is_used(name) && count(&self.locals, name) > count(&inner, name));
