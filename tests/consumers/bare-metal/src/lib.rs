@@ -52,3 +52,6 @@ fn a_violation_is_caught() {
     reset(&mut registers);
     registers.read(0);
 }
+
+#[cfg(test)]
+mod threads;

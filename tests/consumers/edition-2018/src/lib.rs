@@ -1,4 +1,6 @@
 #![cfg(test)]
 
+#[path = "../../corpus.rs"]
+mod corpus;
 #[path = "../../uses.rs"]
 mod uses;

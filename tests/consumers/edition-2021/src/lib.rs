@@ -1,0 +1,4 @@
+#![cfg(test)]
+
+#[path = "../../corpus.rs"]
+mod corpus;
