@@ -193,3 +193,26 @@ fn by_serde_does_not_overflow_the_stack() {
         holder.0 = *next;
     }
 }
+
+#[test]
+fn by_serde_loses_only_the_field_that_fails_or_is_busy() {
+    use std::{cell::RefCell, sync::Mutex};
+    struct Failing;
+    impl serde::Serialize for Failing {
+        fn serialize<S: serde::Serializer>(&self, _: S) -> Result<S::Ok, S::Error> {
+            Err(serde::ser::Error::custom("it cannot be written"))
+        }
+    }
+    #[derive(serde::Serialize)]
+    struct Fields(Failing, Mutex<u8>, RefCell<u8>, u8);
+    #[derive(Model)]
+    struct Outer(#[model(as = frame_assert::adapt::BySerde)] Fields);
+    let mut outer = Outer(Fields(Failing, 0.into(), 0.into(), 0));
+    let guards = frame_assert::assert_frame!(outer => (outer.0.1.lock(), outer.0.2.borrow_mut()));
+    frame_assert::assert_frame!(outer => drop(guards));
+    std::mem::forget(outer.0.1.lock());
+    assert_eq!(
+        frame_assert::catch(|| frame_assert::assert_frame!(outer => outer.0.3 = 1)).unwrap_err().changes().len(),
+        1
+    );
+}

@@ -12,12 +12,17 @@ use frame_assert::{Model, assert_frame, catch, frame, observer};
 
 thread_local!(static COUNTS: Cell<(usize, usize)> = const { Cell::new((0, 0)) });
 
+// The bytes that were held when a measurement began, and the most that have been held over that.
+thread_local!(static PEAK: Cell<(usize, isize)> = const { Cell::new((0, 0)) });
+
 // A thread can have its count copied here, where it outlasts the thread.
 thread_local!(static IS_COPIED: Cell<bool> = const { Cell::new(false) });
 static LEFT_BEHIND: AtomicUsize = AtomicUsize::new(0);
 
 fn count(allocations: usize, bytes: usize) {
     COUNTS.set((allocations, bytes));
+    let (base, most) = PEAK.get();
+    PEAK.set((base, most.max(0_isize.wrapping_add_unsigned(bytes.wrapping_sub(base)))));
     if IS_COPIED.get() {
         LEFT_BEHIND.store(bytes, Relaxed);
     }
@@ -314,4 +319,20 @@ fn nest(depth: usize) {
     if depth > 0 {
         assert_frame!(depth => nest(depth - 1));
     }
+}
+
+/// The most bytes that an action holds at once.
+fn peak(action: impl FnOnce()) -> usize {
+    PEAK.set((bytes(), 0));
+    action();
+    PEAK.get().1.unsigned_abs()
+}
+
+#[test]
+fn the_full_comparison_takes_at_most_four_times_the_data() {
+    const LEN: usize = 1 << 21;
+    let mut state = (vec![1_u8; LEN], (0..7).map(|key| (key, 0)).collect::<HashMap<u8, u8>>());
+    let failing = peak(|| drop(catch(|| assert_frame!(state => state.0.fill(2))).unwrap_err()));
+    let rehashing = peak(|| assert_frame!(state, 0[1..] => (state.0[1..].fill(3), state.1.reserve(99)).0));
+    assert!((LEN..4 * LEN).contains(&failing) && (LEN..4 * LEN).contains(&rehashing), "{failing}, {rehashing}");
 }

@@ -223,7 +223,7 @@ fn a_tuple_field_and_a_field_past_the_sixty_fourth() {
 }
 
 #[test]
-fn a_small_state_is_compared_on_the_stack() {
+fn every_field_of_a_small_state_is_compared() {
     #[derive(Default, Model)]
     struct Small {
         free: Vec<u8>,
@@ -249,4 +249,50 @@ fn a_small_state_is_compared_on_the_stack() {
         assert_eq!(paths(|| small.edit(|small| small.name.push_str(&"a".repeat(256)))), ["name"]);
         assert_eq!(paths(|| small.edit(|small| small.name.truncate(len))), ["name"]);
     }
+}
+
+#[test]
+fn a_raw_pointer_behind_an_alias() {
+    type Cursor = *mut u8;
+    #[derive(Model)]
+    struct Buffer(Vec<u8>, u8, #[model(skip)] Cursor);
+    fn write(cursor: Cursor) {
+        // SAFETY: it points into the vector, which is alive.
+        unsafe { cursor.write(1) }
+    }
+    impl Buffer {
+        #[frame(1)]
+        fn advance(&mut self) {
+            write(self.2);
+        }
+    }
+    let mut bytes = vec![0];
+    let cursor = bytes.as_mut_ptr();
+    assert_eq!(paths(|| Buffer(bytes, 0, cursor).advance()), ["0[0]"]);
+}
+
+#[test]
+fn a_private_field_whose_name_leads_through_a_deref() {
+    mod private {
+        #[derive(Default, frame_assert::Model)]
+        pub struct Wrapper(u8, pub (u8,));
+        impl std::ops::Deref for Wrapper {
+            type Target = (u8,);
+            fn deref(&self) -> &(u8,) {
+                &self.1
+            }
+        }
+        impl std::ops::DerefMut for Wrapper {
+            fn deref_mut(&mut self) -> &mut (u8,) {
+                &mut self.1
+            }
+        }
+    }
+    impl private::Wrapper {
+        #[frame_assert::observer]
+        fn set(&mut self) {
+            self.0 = 1;
+        }
+    }
+    assert_eq!(paths(|| private::Wrapper::default().set()), ["1.0"]);
 }
