@@ -2,6 +2,7 @@
 
 mod conditions;
 mod interfaces;
+mod scaling;
 mod specs;
 mod states;
 mod timing;
@@ -21,5 +22,6 @@ fn main() {
     variants::table();
     conditions::table();
     interfaces::table();
+    scaling::table();
     specs::table();
 }
