@@ -13,6 +13,7 @@
 )]
 
 mod adapters;
+mod blind_spots;
 mod blocks;
 mod borrows;
 mod conditions;
