@@ -51,7 +51,7 @@ mod report;
 // The life of one checked call.
 mod check;
 
-// The recorder of `cargo frame`.
+// What `cargo frame` is told of each check.
 #[cfg(frame_assert_audit)]
 #[doc(hidden)]
 pub mod audit;

@@ -56,15 +56,16 @@ pub(crate) struct Log {
     pub entries: Stack<Entry>,
     /// The schemas of the watched objects that have no entry. A report must still know their secrets.
     pub unlogged: Stack<&'static Schema>,
-    /// The guards that hold.
+    /// It has a bit for each of the frame's `if` conditions, which is set if that condition holds.
     pub holding: u64,
     pub(super) presence: Presence,
     /// Why the check could not be made.
     pub trouble: Option<String>,
     /// Whether it is a fault to drop the check before its end.
     pub(super) must_finish: bool,
-    /// While it is idle, the next idle log of the thread, and the bytes that it and those after it hold.
+    /// The next log in the thread's list of unused ones.
     pub(super) idle: Option<Box<Log>>,
+    /// The heap that this log and the rest of that list hold.
     pub(super) bytes: usize,
 }
 

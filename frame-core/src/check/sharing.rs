@@ -36,9 +36,11 @@ pub(super) struct Call {
 struct Notes {
     /// It is empty once the call has ended.
     claims: BTreeSet<Claim>,
-    /// The claims of ended calls that overlapped it, whose place in the table a call nested in it has taken.
+    /// The table remembers only the last call to give up each claim. When a call nested in this one overwrites
+    /// the record of a call that overlapped this one, the claim is noted here instead.
     displaced: BTreeSet<Claim>,
-    /// Once it has been parked, the cells that the calls that enclose it are known not to have written to meanwhile.
+    /// The cells that stayed the same whenever this call's future was pending, so that no enclosing call wrote
+    /// to them. It is `None` until the future has been pending.
     undisturbed: Option<BTreeSet<Claim>>,
 }
 

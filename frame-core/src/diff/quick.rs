@@ -6,7 +6,8 @@ use crate::mask::{Key, Level, Mask, Scope};
 use crate::schema::{Kind, Record, Schema};
 use crate::tape::{Entries, Form, Node, Reader, Value, WORD, is_set};
 
-/// Whether every object that is recorded apart from some pointer to it is as it was. If so, equal bytes are equal values.
+/// Whether the objects that several pointers lead to are unchanged. All but one of those pointers are recorded as a
+/// mere number, so only then do equal bytes mean equal values.
 pub(crate) fn aliases_are_unchanged(reader: &Reader<'_>, objects: usize) -> bool {
     reader.objects[0][..objects].iter().all(|object| match object.at {
         [old, new] if object.is_aliased && old >= WORD && new >= WORD => {

@@ -33,7 +33,7 @@ macro_rules! gated_pointers {
 }
 gated_pointers!(&T, &mut T, Box<T>, Rc<T>, Arc<T>);
 
-/// Implements cells that may be busy. `$read` and `$write` each give a guard, unless the cell is.
+/// Implements cells that may be busy. `$read` and `$write` each give a guard, or nothing if the cell is busy.
 macro_rules! locks {
     ($($(#[$cfg:meta])* $($name:ident)::+, $confinement:ident: |$cell:ident| $read:expr, $write:expr;)*) => {$(
         $(#[$cfg])*
@@ -184,7 +184,7 @@ atomics!("8" AtomicBool bool, "8" AtomicU8 u8, "8" AtomicI8 i8, "16" AtomicU16 u
     "32" AtomicI32 i32, "64" AtomicU64 u64, "64" AtomicI64 i64, "ptr" AtomicUsize usize, "ptr" AtomicIsize isize);
 atomics!("ptr" atomic::AtomicPtr<T> where T => usize, super::leaves::ADDRESS, 0;);
 
-/// A key is the value that it has on this thread, and is busy once that has been dropped.
+/// A thread-local is modelled as its value on this thread. It counts as busy once that value has been dropped.
 #[cfg(feature = "std")]
 impl<T: Model + 'static> Model for std::thread::LocalKey<T> {
     type Shape = T::Shape;

@@ -89,7 +89,7 @@ impl Function<'_> {
         }
     }
 
-    /// Makes the object midway until the end of the block that it stands in.
+    /// A statement that suspends the object's invariant until the end of the block that the statement is in.
     fn midway(&self) -> Option<TokenStream> {
         self.checks
             .midway

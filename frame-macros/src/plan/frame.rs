@@ -27,7 +27,7 @@ pub struct FrameCheck {
     /// The `result` of a guard, where `self` is consumed, so that the function must be unable to fail.
     pub needs_successor: Option<Ident>,
     /// The types that must have no cell, because the function returns a future whose running cannot be checked.
-    /// With the type of the result, that is asked only if it is a future.
+    /// If a result type is given too, they must be so only where rustc finds that this type is a future.
     pub outlived: (Vec<Type>, Option<Type>),
     /// Whether `cargo frame` is told of the result.
     pub audits_result: bool,
@@ -152,7 +152,7 @@ impl FrameCheck {
         match framing.infer {
             Some(span) if !audit::IS_ON || scope.is_const => check.mode = Mode::ToInfer(span),
             _ if matches!(check.switch, Switch::Never) => check.stop(),
-            // A block does not refuse a `const fn` that has no way to write to a cell.
+            // `#[frame]` on an impl block passes over a `const fn` that has no way to write to a cell.
             _ if scope.is_const
                 && framing.is_implied
                 && is_safe
