@@ -46,7 +46,7 @@ fn an_address_that_is_the_same_again() {
     #[derive(Model)]
     struct Held(#[model(as = Identity)] Box<u8>);
     assert_eq!(edit(Held(Box::new(0)), |held| *held.0 = 1), NONE);
-    assert_eq!(edit(Held(Box::new(0)), |held| held.0 = Box::new(0)).len(), 1);
+    assert_eq!(edit(Held(Box::new(0)), |held| *held = Held(Box::new(0))).len(), 1);
 }
 
 #[test]

@@ -113,6 +113,17 @@ fn a_getter_that_locks_a_field_neither_hangs_nor_hides_the_lock() {
 }
 
 #[test]
+fn a_getter_is_not_called_on_a_poisoned_lock() {
+    let handle = Handle::default();
+    crate::support::panic_message(|| {
+        let _guard = handle.total.lock();
+        panic!("it poisons the lock")
+    });
+    handle.observe(|| handle.total.clear_poison());
+    assert_eq!(changes(|| handle.observe(|| handle.add())), ["total: 0 -> 1"]);
+}
+
+#[test]
 fn a_getter_that_borrows_a_field_does_not_panic_and_hides_no_other() {
     #[derive(Default)]
     struct Journal(RefCell<Vec<u8>>, Cell<u8>);

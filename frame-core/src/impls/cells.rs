@@ -35,7 +35,7 @@ gated_pointers!(&T, &mut T, Box<T>, Rc<T>, Arc<T>);
 
 /// Implements cells that may be busy. `$read` and `$write` each give a guard, or nothing if the cell is busy.
 macro_rules! locks {
-    ($($(#[$cfg:meta])* $($name:ident)::+, $confinement:ident: |$cell:ident| $read:expr, $write:expr;)*) => {$(
+    ($($(#[$cfg:meta])* $($name:ident)::+, $confinement:ident: |$cell:ident| $read:expr, $write:expr $(, $is_poisoned:expr)?;)*) => {$(
         $(#[$cfg])*
         const _: () = {
             use $crate::impls::cells::{Gated, KEPT_FACTS, holding};
@@ -58,7 +58,8 @@ macro_rules! locks {
             impl<T: ?Sized> Gated for $($name)::+<T> {
                 fn gate(&self, is_exclusive: bool) -> Gate {
                     let $cell = self;
-                    let is_busy = if is_exclusive { $write.is_none() } else { $read.is_none() };
+                    // A getter would most likely panic on a poisoned lock.
+                    let is_busy = $($is_poisoned ||)? if is_exclusive { $write.is_none() } else { $read.is_none() };
                     Gate { address: core::ptr::from_ref(self).addr(), is_busy }
                 }
             }
@@ -102,9 +103,9 @@ fn even_if_poisoned<G>(attempt: std::sync::TryLockResult<G>) -> Option<G> {
 locks! {
     RefCell, OneThread: |cell| cell.try_borrow().ok(), cell.try_borrow_mut().ok();
     #[cfg(feature = "std")]
-    std::sync::Mutex, AnyThread: |lock| even_if_poisoned(lock.try_lock()), even_if_poisoned(lock.try_lock());
+    std::sync::Mutex, AnyThread: |lock| even_if_poisoned(lock.try_lock()), lock.try_lock().ok(), lock.is_poisoned();
     #[cfg(feature = "std")]
-    std::sync::RwLock, AnyThread: |lock| even_if_poisoned(lock.try_read()), even_if_poisoned(lock.try_write());
+    std::sync::RwLock, AnyThread: |lock| even_if_poisoned(lock.try_read()), lock.try_write().ok(), lock.is_poisoned();
 }
 
 impl<A: Adapter<T>, T: Copy> Adapter<Cell<T>> for Cell<A> {
