@@ -12,7 +12,7 @@ use crate::plan::roots::{Held, Root, Source};
 use crate::syntax::signature::Hold;
 use crate::tokens::{code, respan, text, warning};
 
-const OUTLIVED: &str = "cannot check this function: it returns a future whose running cannot be seen, and a watched object has a cell or a getter through which that future could change it: end the body with an async block that uses the object, add `+ '_` to an `impl Future`, check at the call site with `assert_frame!`, or write `#[frame(*)]`";
+const OUTLIVED: &str = "cannot check this function: it returns a future whose running cannot be seen, and a watched object has a cell or a getter through which that future could change it: end the body with an async block that names the object itself and not a clone of it, add `+ '_` to an `impl Future`, check at the call site with `assert_frame!`, or write `#[frame(*)]`";
 
 /// The code of one frame, wherever it stands.
 pub(super) struct Frame<'a> {

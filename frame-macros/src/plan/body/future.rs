@@ -222,6 +222,9 @@ pub fn watch(
                 errors.add(&argument.name, format!("cannot check this function: it consumes `self` before its future runs\nmove that into the async block; or {WAYS_OUT}"));
             }
         }
+        if root.is_compared && root.is_consumed() && is_future && future.is_none() {
+            errors.add(&argument.name, format!("cannot check this function: it moves `self` into a future that is not one async block at its end\nmove each early `return` into that block; or {WAYS_OUT}"));
+        }
         if root.is_compared && !root.is_consumed() && uses(body, &name) && !(future.is_some() && root.is_in_future) {
             let own = if argument.is_receiver() {
                 Some(syn::parse_quote!(Self))
