@@ -97,7 +97,7 @@ fn a_precondition_shows_both_sides_and_its_arguments() {
     );
     assert_eq!(
         panic_message(|| free("b\n".into(), &NoDebug(0), 1, 1)),
-        "precondition violated in `free`\n  name.starts_with('a') || hidden.0 > 0\n  with name = \"b\\n\", hidden = (NoDebug)\n  note: `NoDebug` may hold a secret; deriving `Model` for it would show the values"
+        "precondition violated in `free`\n  name.starts_with('a') || hidden.0 > 0\n  with name = \"b\\n\", hidden = (NoDebug)\n  note: `NoDebug` may hold a secret; deriving `Model` for all of it would show the values"
     );
     assert!(
         report(|| free("a".into(), &NoDebug(0), 2, 1))

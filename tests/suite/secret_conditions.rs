@@ -76,6 +76,55 @@ impl Guarded for u32 {
     }
 }
 
+#[contract]
+trait Source {
+    #[ensures(*result == 0)]
+    fn draw(&self) -> u32;
+}
+
+#[contract]
+impl Source for Card {
+    fn draw(&self) -> u32 {
+        self.pin
+    }
+}
+
+#[derive(Model)]
+struct Tagged<T>(#[model(secret)] u32, T);
+
+impl<T> Tagged<T> {
+    #[requires(self.0 == 0)]
+    fn open(&self) {}
+}
+
+#[requires(pin == 0)]
+fn issue(pin: u32) -> std::io::Result<Card> {
+    Ok(Card { holder: u8::try_from(pin).map_err(std::io::Error::other)?, pin })
+}
+
+#[derive(Model)]
+struct Hiding(#[model(skip)] Card);
+
+#[derive(Model)]
+struct Pointing(#[model(as = frame_assert::adapt::Identity)] Box<Card>);
+
+#[ensures(result == "")]
+fn spell<T>(holder: &T, pin: fn(&T) -> u32) -> String {
+    pin(holder).to_string()
+}
+
+macro_rules! spelling {
+    ($($ty:ty),*) => {$(
+        impl $ty {
+            #[ensures(result == "")]
+            fn spell(&self) -> String {
+                self.0.pin.to_string()
+            }
+        }
+    )*};
+}
+spelling!(Wallet, Hiding, Pointing);
+
 #[requires(a != b)]
 fn differ<T: std::fmt::Debug + PartialEq>(a: T, b: T) {}
 
@@ -89,6 +138,13 @@ fn no_way_leads_from_a_condition_to_a_secret() {
         report(|| Reader(CARD).unlock(1)),
         report(|| { PIN }.rattle()),
         report(|| differ(CARD, CARD)),
+        report(|| (&CARD as &dyn Source).draw()),
+        report(|| Tagged(PIN, ()).open()),
+        report(|| issue(PIN)),
+        report(|| spell(&CARD, |card| card.pin)),
+        report(|| Wallet(CARD).spell()),
+        report(|| Hiding(CARD).spell()),
+        report(|| Pointing(CARD.into()).spell()),
     ];
     for text in reports {
         assert!(!text.contains(&PIN.to_string()), "{text}");

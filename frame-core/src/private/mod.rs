@@ -64,8 +64,8 @@ pub mod probing {
         IfNotGrid as _,
     };
     pub use super::values::{
-        IfDerefs as _, IfGated as _, IfNotShown as _, IfOwned as _, IfSchema as _, IfShared as _, IfShown as _,
-        IfUnsized as _, Otherwise as _,
+        IfDerefs as _, IfGated as _, IfNotShown as _, IfOwned as _, IfSchema as _, IfSecretive as _, IfShared as _,
+        IfShown as _, IfUnsized as _, Otherwise as _,
     };
     pub use super::watched::{
         IfModelled as _, IfNoDeref as _, IfNoSuccessor as _, IfNotModelled as _, IfSuccessor as _, Unknown as _,

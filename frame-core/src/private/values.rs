@@ -13,7 +13,7 @@ use crate::impls::unbounded::{Unbounded, simple};
 use crate::model::{Gate, Model, Own};
 use crate::report::condition::Shown;
 use crate::report::secrets::TypeInfo;
-use crate::schema::Schema;
+use crate::schema::{Record, Schema};
 
 /// Makes the `TypeInfo` of a [`Typed`].
 #[doc(hidden)]
@@ -21,7 +21,7 @@ use crate::schema::Schema;
 macro_rules! __type_info {
     ($typed:expr) => {
         match $typed {
-            typed => typed.info((&typed).schema(), (&typed).derefs()),
+            typed => typed.info((&typed).schema().or((&typed).secret()), (&typed).derefs()),
         }
     };
 }
@@ -66,6 +66,17 @@ impl<T: Model + ?Sized> IfSchema for Probe<'_, T> {
     }
 }
 
+/// A generic type with a secret of its own. That is known even where its parameters give it no model.
+pub trait Secretive {}
+
+pub trait IfSecretive {
+    fn secret(&self) -> Option<&'static Schema> {
+        Some(const { &Schema::Record(Record { skips_a_secret: true, ..Record::of::<()>("", &[]) }) })
+    }
+}
+
+impl<T: Secretive + ?Sized> IfSecretive for Typed<T> {}
+
 pub trait IfDerefs {
     fn derefs(&self) -> bool {
         true
@@ -76,6 +87,10 @@ impl<T: Deref + ?Sized> IfDerefs for Typed<T> {}
 
 pub trait Otherwise {
     fn schema(&self) -> Option<&'static Schema> {
+        None
+    }
+
+    fn secret(&self) -> Option<&'static Schema> {
         None
     }
 

@@ -77,8 +77,14 @@ impl Failure<'_> {
         let is_near_secret =
             !self.arguments.is_empty() && self.signature.iter().any(|ty| ty.exposure() == Exposure::Secret);
         let mentioned = self.mentions.iter().map(|mention| exposure(mention)).max().unwrap_or(Exposure::None);
+        // A text that is returned may have been taken from a secret that no model shows.
+        let source =
+            self.signature.iter().find(|ty| self.arguments.iter().any(|(name, _)| *name == "result") && ty.may_hide());
+        let taken = |value: &Shown| {
+            source.filter(|_| value.ty.holds_text()).map_or(Exposure::None, |ty| Exposure::Unknown(ty.name))
+        };
         let mut unknown = None;
-        let mut text = |value: &Shown| match (mentioned.max(value.ty.exposure()), &value.text) {
+        let mut text = |value: &Shown| match (mentioned.max(value.ty.exposure()).max(taken(value)), &value.text) {
             (exposure, _) if is_near_secret || exposure == Exposure::Secret => SECRET.into(),
             (Exposure::None, Some(text)) => text.clone(),
             (exposure, _) => {
@@ -97,7 +103,7 @@ impl Failure<'_> {
         let arguments: Vec<_> = self.arguments.iter().filter_map(argument).collect();
         lines.extend((!arguments.is_empty()).then(|| format!("  with {}", arguments.join(", "))));
         lines.extend(unknown.map(|name| {
-            format!("  note: `{}` may hold a secret; deriving `Model` for it would show the values", short(name))
+            format!("  note: `{}` may hold a secret; deriving `Model` for all of it would show the values", short(name))
         }));
         Violation::new(self.kind, function, lines.join("\n"))
     }

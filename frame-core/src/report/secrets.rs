@@ -4,9 +4,10 @@ use alloc::collections::BTreeSet;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use crate::impls::leaves::POINTER;
 use crate::impls::unbounded::Unbounded;
 use crate::model::Adapter;
-use crate::schema::{Part, Schema};
+use crate::schema::{ALL_FACTS, Leaf, Part, Schema, UNIT};
 use crate::tape::{Node, Reader, Value};
 
 /// What the compiler knows of a type where a condition uses it.
@@ -20,6 +21,9 @@ pub struct TypeInfo {
 }
 
 impl TypeInfo {
+    /// Stands for a type that is not there, such as the model of a trait that has none.
+    pub const NOTHING: Self = Self { name: "()", schema: Some(UNIT), derefs: false };
+
     /// A type that cannot be named where the condition is.
     #[must_use]
     pub const fn unknown(name: &'static str) -> Self {
@@ -44,6 +48,28 @@ impl TypeInfo {
         } else {
             Exposure::None
         }
+    }
+
+    /// Whether it may hold more than its model shows: it has no model, or a getter, or an `Identity`, or a field that is left out.
+    pub(crate) fn may_hide(&self) -> bool {
+        let hides = |schema: &&Schema| {
+            matches!(schema, Schema::Computed { .. } | Schema::OneOf(_))
+                || schema.agrees(POINTER)
+                || schema.records().iter().any(|record| record.facts != ALL_FACTS)
+        };
+        self.schema.is_none_or(|schema| schema.closure().iter().any(hides))
+    }
+
+    /// Whether it holds text or bytes.
+    pub(crate) fn holds_text(&self) -> bool {
+        let is_text = |schema: &&Schema| {
+            matches!(
+                schema,
+                Schema::Leaf(Leaf { width: None, .. })
+                    | Schema::Block { item: Schema::Leaf(Leaf { name: "u8", .. }), .. }
+            )
+        };
+        self.schema.is_some_and(|schema| schema.closure().iter().any(is_text))
     }
 
     /// What reading one field of it exposes, apart from what that field's own type holds.

@@ -48,7 +48,7 @@ pub fn expand(arguments: &TokenStream, item: &TokenStream) -> TokenStream {
             return quote!(#errors #block #items);
         }
         Some((_, Some((path, _)), mut block)) => {
-            on_impl(&path.to_token_stream(), &mut block);
+            on_impl(&path.to_token_stream(), &mut block, &krate);
             return block.into_token_stream();
         }
         _ if errors.is_empty() => {
@@ -137,6 +137,7 @@ fn on_trait(header: &syn::ItemTrait, block: &mut Block, model: Option<&TokenStre
             let marks = [(&mut checked, Marker::new(Kind::Named, sig.ident.unraw())), (&mut *function, gate)];
             for (function, marker) in marks {
                 marker.attach(function, Some(krate));
+                Marker::new(Kind::Implements, code!(<Self as #path>::__implementor)).attach(function, None);
                 if let Some(model) = &model {
                     Marker::new(Kind::Modelled, model).attach(function, None);
                 }
@@ -144,23 +145,29 @@ fn on_trait(header: &syn::ItemTrait, block: &mut Block, model: Option<&TokenStre
         }
         added.extend(code!(#[doc(hidden)] #[inline] #checked #[doc(hidden)] #[allow(deprecated)] #body));
     }
-    // A report on an impl's own conditions must know whether the trait's model holds a secret.
-    let info = model.map_or_else(
-        || code!(__frame::TypeInfo::unknown("")),
-        |model| code!(__frame::type_info!(__frame::Typed::<#model>::NEW)),
-    );
-    added.extend(code! {
-        #[doc(hidden)]
-        fn __model_of_trait(&self) -> #krate::__private::TypeInfo {
-            use #krate::__private::{self as __frame, probing::*};
-            #info
-        }
-    });
+    // A report on an impl's conditions must know the secrets of the trait's model, and one on the trait's those of the impl.
+    added.extend([
+        type_info(&code!(__model_of_trait), model, krate),
+        type_info(&code!(__implementor), Some(&code!(Self)), krate),
+    ]);
     block.members.push(Member::Other([added, flag(true, false), flag(false, false)].into_iter().collect()));
 }
 
-fn on_impl(path: &TokenStream, block: &mut Block) {
-    let mut added = code!();
+/// A hidden method whose result makes the `TypeInfo` of a type, if there is one.
+fn type_info(name: &TokenStream, ty: Option<&TokenStream>, krate: &TokenStream) -> TokenStream {
+    let info = ty
+        .map_or_else(|| code!(__frame::TypeInfo::NOTHING), |ty| code!(__frame::type_info!(__frame::Typed::<#ty>::NEW)));
+    code! {
+        #[doc(hidden)]
+        fn #name(&self) -> fn() -> #krate::__private::TypeInfo {
+            use #krate::__private::{self as __frame, probing::*};
+            || #info
+        }
+    }
+}
+
+fn on_impl(path: &TokenStream, block: &mut Block, krate: &TokenStream) {
+    let mut added = type_info(&code!(__implementor), Some(&code!(Self)), krate);
     for function in block.functions() {
         let (mut body, sig) = (function.clone(), function.sig.clone());
         *function = forwarding(function, sig.ident.clone(), path, &hidden("checked", &sig));

@@ -15,7 +15,7 @@ use crate::plan::conditions::{Contract, Form, Moments, Operand, Role, Side, Test
 use crate::plan::mentions::{Mention, Origin};
 use crate::plan::scope::{Old, Switch, Taken};
 use crate::syntax::signature::{Hold, is_opaque, is_primitive};
-use crate::tokens::{code, field, local, rename, text};
+use crate::tokens::{code, field, head, is_named, local, rename, text, type_arguments};
 
 pub(super) fn old_value(Old { name, value, taken, .. }: &Old) -> TokenStream {
     match taken {
@@ -100,6 +100,13 @@ impl Function<'_> {
         self.clauses.model.clone().unwrap_or_else(|| code!(Self))
     }
 
+    /// Asks for the type on the other side of a trait. It comes before the body, which may move `self`.
+    pub(super) fn other_side(&self) -> Option<TokenStream> {
+        let name = &self.checks.scope.receiver().filter(|own| own.hold != Hold::Owned)?.name;
+        let method = self.clauses.trait_model.as_ref().filter(|_| !self.checks.contracts.is_empty())?;
+        Some(code!(let _other_side = #method(&#name);))
+    }
+
     /// The `TypeInfo` of `Self`, of its trait's model, of each argument and of the result.
     fn signature(&self) -> Vec<TokenStream> {
         let scope = &self.checks.scope;
@@ -111,14 +118,22 @@ impl Function<'_> {
         let is_worth_asking = |ty: &&syn::Type| {
             !is_primitive(ty) && !is_opaque(ty) && !matches!(ty, syn::Type::Never(_) | syn::Type::Infer(_))
         };
+        let opaque =
+            arguments.clone().filter(|ty| is_opaque(ty)).map(text).map(|name| code!(__frame::TypeInfo::unknown(#name)));
+        // A `Result` has no model if its error has none, but its value may still hold a secret.
+        let outcome = scope
+            .output
+            .as_ref()
+            .filter(|ty| is_named(ty, &["Result"]))
+            .and_then(|ty| type_arguments(head(ty)?).next());
         let types = arguments
             .chain(&scope.output)
+            .chain(outcome)
             .filter(is_worth_asking)
             .map(ToTokens::to_token_stream)
             .chain(self.clauses.has_owner.then(|| self.this()));
-        let borrowed = scope.receiver().filter(|own| own.hold != Hold::Owned).map(|own| &own.name);
-        let of_trait = self.clauses.trait_model.as_ref().zip(borrowed).map(|(model, name)| code!(#model(&#name)));
-        types.map(|ty| code!(__frame::type_info!(__frame::Typed::<#ty>::NEW))).chain(of_trait).collect()
+        let of_trait = self.other_side().map(|_| code!(_other_side()));
+        types.map(|ty| code!(__frame::type_info!(__frame::Typed::<#ty>::NEW))).chain(of_trait).chain(opaque).collect()
     }
 
     fn mention(&self, Mention { origin, fields }: &Mention) -> TokenStream {

@@ -83,7 +83,7 @@ impl Function<'_> {
     }
 
     fn hooks(&self) -> Hooks {
-        let mut hooks = Hooks::default();
+        let mut hooks = Hooks { before: self.other_side().unwrap_or_default(), after: TokenStream::new() };
         for monitor in &self.clauses.monitors {
             let enabled = self.enabled(&Switch::Default);
             hooks.before.extend(code!(if #enabled { if let __frame::Some(_suspension) = __frame::Suspension::outermost() { #monitor } }));

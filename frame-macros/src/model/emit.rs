@@ -12,6 +12,7 @@ use crate::tokens::{Errors, code, import};
 impl Subject {
     pub fn expand(mut self, errors: &mut Errors) -> TokenStream {
         self.records.iter().for_each(|record| record.check_groups(errors));
+        let secretive = self.secretive();
         self.bound(errors);
         for param in self.generics.lifetimes_mut() {
             param.lifetime.set_span(crate::tokens::at(param.lifetime.span()));
@@ -31,10 +32,19 @@ impl Subject {
             const _: () = {
                 #import
                 #items
+                #secretive
                 #[automatically_derived]
                 impl #params __frame::Model for #this #bounds { #members }
             };
         }
+    }
+
+    /// Marks a generic type that has a secret, under none of the bounds that its model needs.
+    fn secretive(&self) -> Option<TokenStream> {
+        let has_secret = |record: &Record| record.skips_a_secret || record.parts.iter().any(|part| part.secret);
+        let (this, (params, _, bounds)) = (&self.this, self.generics.split_for_impl());
+        (self.generics.type_params().next().is_some() && self.records.iter().any(has_secret))
+            .then(|| code!(#[automatically_derived] impl #params __frame::Secretive for #this #bounds {}))
     }
 
     fn members(&self) -> (TokenStream, TokenStream) {

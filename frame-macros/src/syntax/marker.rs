@@ -24,7 +24,7 @@ pub enum Kind {
     Named,
     /// The trait's model.
     Modelled,
-    /// The function that gives the model of the trait, on a method of an impl.
+    /// The function that gives the type on the other side: the trait's model in an impl, and the implementor in a trait.
     Implements,
     /// A condition without which nothing is checked.
     Gated,
