@@ -77,17 +77,17 @@ impl Site {
         let fixed = if matches!(body.runs, Runs::Const) { PLAIN } else { FIXED };
         let is_frozen = facts & fixed == fixed && (body.is_shared || matches!(body.named, Some([])));
         self.is_proven = is_frozen || matches!((body.runs, body.named), (Runs::Nothing, Some(_)));
-        if let Schema::Record(record @ Record { is_derived: true, .. }) = receiver {
-            let (is_idle, is_contained, mut index) = (self.is_proven, body.is_contained(record.parts), 0);
-            let allowance = allowance(record);
+        if let (true, Schema::Record(Record { is_derived: true, .. })) = (self.is_proven, receiver) {
+            self.omitted = u64::MAX;
+        } else if let Schema::Record(record @ Record { is_derived: true, .. }) = receiver {
+            let (allowance, mut index) = (allowance(record), 0);
             self.is_proven = true;
             while index < record.parts.len() {
                 let part = &record.parts[index];
                 let is_named =
                     part.field.is_empty() || !matches!(body.named, Some(named) if !includes(named, part.field));
-                let is_needless = is_idle
-                    || (part.facts & allowance & fixed == fixed && (body.is_shared || !is_named))
-                    || (is_contained && !is_named)
+                let is_needless = (part.facts & allowance & fixed == fixed && (body.is_shared || !is_named))
+                    || (!is_named && body.is_contained(record.parts))
                     || (part.facts & CELL_FREE != 0 && includes(body.allowed, part.name))
                     || !part.is_in(self.view);
                 self.is_proven &= is_needless;
