@@ -32,15 +32,15 @@ pub enum Schema {
     /// `len` items of `width` bytes each. A `count` comes first unless the type fixes it.
     Block { item: &'static Schema, width: usize, len: Option<usize> },
     /// A word that counts the items, and a `span`. In it are the items, each after its key, and then a
-    /// word for every [`STRIDE`] of them, which says how far from the first item they end.
+    /// word for every `STRIDE` of them, which says how far from the first item they end.
     Items { kind: Kind, key: &'static Schema, value: &'static Schema },
     /// A word with the length of a row, then a flat sequence.
     Rows(&'static Schema),
     /// A `span` and the value.
     Boxed(&'static Schema),
-    /// A [`Link`] byte and what it announces. The pointer is counted if it is an `Rc` or an `Arc`.
+    /// A `Link` byte and what it announces. The pointer is counted if it is an `Rc` or an `Arc`.
     Shared { target: &'static Schema, is_counted: bool },
-    /// An [`Access`] byte, the addresses that it counts, and the value unless the cell was busy.
+    /// An `Access` byte, the addresses that it counts, and the value unless the cell was busy.
     Cell { value: &'static Schema, type_name: fn() -> &'static str },
     /// The address of a schema, a `span`, and a value of that schema, which the user's code computed.
     /// The user's signature may declare that schema. If it is opaque, no path leads into it.

@@ -101,7 +101,7 @@ impl Draft {
 /// The keys after `in`. The function makes a key of each item.
 pub struct Each<'a, T, F>(&'a [T], F);
 
-/// Makes an [`Each`].
+/// Makes the keys after `in` from the items that were gathered.
 pub fn each<'a, T, K, F: FnMut(&'a T) -> K>(items: &'a [T], key: F) -> Each<'a, T, F> {
     Each(items, key)
 }
