@@ -9,6 +9,7 @@
 
 use alloc::boxed::Box;
 use core::marker::PhantomData;
+use core::mem::ManuallyDrop;
 
 use super::local::{keep_log, take_log};
 use super::log::{Held, Log, Watched};
@@ -26,36 +27,37 @@ use crate::tape::is_set;
 ///
 /// What tests whether it is on is inlined in a release build, so that a check that is off leaves nothing behind. In a
 /// debug build it is a call, which is much quicker to compile.
-pub struct Check(pub(crate) Option<Box<Log>>);
+/// Its `drop` frees the log out of line for the same reason: the compiler's own would be too large to inline.
+pub struct Check(pub(crate) ManuallyDrop<Option<Box<Log>>>);
 
 impl Check {
     /// Starts a check, unless checks are off or the compiler has proved the frame.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn new(site: &'static Site, enabled: bool) -> Self {
-        Self(if enabled && !site.is_proven { start(site, false) } else { None })
+        Self(ManuallyDrop::new(if enabled && !site.is_proven { start(site, false) } else { None }))
     }
 
     /// Starts a check whose body is a future, to be run through [`task`](Self::task).
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn of_future(site: &'static Site, enabled: bool) -> Self {
-        Self(if enabled && !site.is_proven { start(site, true) } else { None })
+        Self(ManuallyDrop::new(if enabled && !site.is_proven { start(site, true) } else { None }))
     }
 
     pub(super) fn always(site: &'static Site) -> Self {
-        Self(Some(open(site, false)))
+        Self(ManuallyDrop::new(Some(open(site, false))))
     }
 
     #[inline(always)]
     #[must_use]
     pub fn is_on(&self) -> bool {
-        matches!(self.0, Some(_))
+        matches!(*self.0, Some(_))
     }
 
     #[inline(always)]
     pub(crate) fn log(&mut self) -> &mut Log {
-        let Some(log) = &mut self.0 else { unreachable!("the check is on") };
+        let Some(log) = &mut *self.0 else { unreachable!("the check is on") };
         log
     }
 
@@ -122,7 +124,7 @@ impl Check {
     /// Records a watched object after the body.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn look_up<T: Model + ?Sized>(&mut self, root: usize, value: &T) {
-        if let Some(log) = &mut self.0 {
+        if let Some(log) = &mut *self.0 {
             log.look_up(root, &value, T::FACTS);
         }
     }
@@ -131,7 +133,7 @@ impl Check {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn assert_unchanged<T: Model + ?Sized>(&mut self, root: usize, value: &T) {
-        if let Some(log) = &mut self.0 {
+        if let Some(log) = &mut *self.0 {
             log.look_up(root, &value, T::FACTS);
             self.finish();
         }
@@ -149,7 +151,7 @@ impl Check {
     /// Raises what has been found so far, and empties the log for the running of a future that has been made.
     #[track_caller]
     pub fn pause(&mut self) {
-        let Some(log) = &mut self.0 else { return };
+        let Some(log) = &mut *self.0 else { return };
         let verdict = if log.passes() { Ok(None) } else { log.judge() };
         log.presence.leave();
         (log.entries.len, log.presence.is_future) = (0, true);
@@ -160,7 +162,7 @@ impl Check {
     /// Makes it a fault to leave the body by a way that does not end the check.
     #[inline(always)]
     pub fn expect_an_end(&mut self) {
-        if let Some(log) = &mut self.0 {
+        if let Some(log) = &mut *self.0 {
             log.must_finish = true;
         }
     }
@@ -169,14 +171,14 @@ impl Check {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn task(&self) -> Task {
-        Task(if let Some(log) = &self.0 { log.presence.call.clone().map(|call| (call, log.site.view)) } else { None })
+        Task(if let Some(log) = &*self.0 { log.presence.call.clone().map(|call| (call, log.site.view)) } else { None })
     }
 }
 
 impl Drop for Check {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn drop(&mut self) {
-        if let Some(_) = self.0 {
+        if let Some(_) = *self.0 {
             abandon(self.0.take());
         }
     }
@@ -215,6 +217,7 @@ fn deliver(verdict: Result<Option<crate::Violation>, alloc::string::String>) {
 }
 
 /// Ends a check whose body has panicked, been cancelled, or left by a way that the expansion could not see.
+#[inline(never)]
 fn abandon(log: Option<Box<Log>>) {
     let Some(mut log) = log else { return };
     if log.must_finish && !is_unwinding() {

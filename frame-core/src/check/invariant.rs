@@ -73,7 +73,13 @@ impl Drop for Midway {
     #[inline(always)]
     fn drop(&mut self) {
         if self.0 {
-            with_midway(|midway| _ = midway.pop());
+            leave();
         }
     }
+}
+
+/// It is kept out of line, so that the drop of a `Midway` is small enough to vanish where checks are off.
+#[inline(never)]
+fn leave() {
+    with_midway(|midway| _ = midway.pop());
 }
