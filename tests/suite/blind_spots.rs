@@ -1,12 +1,13 @@
 //! What the manual says a check does not see, each beside the nearest thing that it does see.
 
 use std::cell::Cell;
+use std::pin::pin;
 use std::sync::Mutex;
 
 use frame_assert::adapt::{ByDebug, Identity};
-use frame_assert::{Model, assert_frame, model, observer, requires};
+use frame_assert::{Model, assert_frame, frame, model, observer, requires};
 
-use crate::support::{NONE, edit, paths};
+use crate::support::{NONE, block_on, changes, edit, paths, pause, poll};
 
 #[test]
 fn what_the_model_leaves_out() {
@@ -67,4 +68,65 @@ fn a_lock_that_is_busy_at_one_end() {
         guard
     };
     assert_eq!(paths(|| assert_frame!(pair => body())), ["1"]);
+}
+
+#[test]
+fn a_write_is_excused_only_through_a_cell_that_both_calls_show() {
+    #[derive(Default, Model)]
+    struct Visit(Cell<u8>);
+    impl Visit {
+        #[frame(0)]
+        fn count(&self) {
+            self.0.set(self.0.get() + 1);
+        }
+
+        #[frame(0)]
+        fn reset(&mut self) {
+            self.0.set(9);
+        }
+    }
+    struct Summed<'a>(&'a [Visit]);
+    #[model]
+    impl Summed<'_> {
+        fn total(&self) -> u8 {
+            self.0.iter().map(|visit| visit.0.get()).sum()
+        }
+    }
+    fn while_parked(watched: &impl Model, action: impl FnOnce()) -> Vec<String> {
+        let mut task = pin!(async { assert_frame!(watched => pause().await) });
+        assert!(poll(task.as_mut()).is_pending());
+        action();
+        paths(|| block_on(task))
+    }
+    let (visits, locked) = ([Visit::default()], Mutex::new(Visit::default()));
+    assert_eq!(while_parked(&visits, || visits[0].count()), NONE);
+    assert_eq!(while_parked(&Summed(&visits), || visits[0].count()), ["total"]);
+    assert_eq!(while_parked(&locked, || locked.lock().unwrap().reset()), ["0"]);
+}
+
+#[test]
+fn a_copy_of_a_secret() {
+    #[derive(Model)]
+    struct Pins(#[model(secret)] u32, u32);
+    let mut pins = Pins(0, 0);
+    assert_eq!(changes(|| assert_frame!(pins => pins = Pins(7, 7))), ["0: (secret) -> (secret)", "1: 0 -> 7"]);
+}
+
+#[test]
+fn a_macro_in_a_closure_that_owns_more_than_self_sees_another_name() {
+    macro_rules! spelt {
+        ($place:expr) => {
+            stringify!($place)
+        };
+    }
+    #[derive(Model)]
+    struct Names(Vec<String>, u8);
+    impl Names {
+        #[frame(0)]
+        fn add(&mut self, name: String) -> &'static str {
+            let add = move || (self.0.push(name), spelt!(self.0)).1;
+            add()
+        }
+    }
+    assert_eq!(Names(vec![], 0).add(String::new()), "__self.0");
 }

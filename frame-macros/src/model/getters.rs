@@ -2,7 +2,8 @@
 
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
-use syn::{Ident, ReceiverKind, ReturnType};
+use syn::visit_mut::VisitMut;
+use syn::{Generics, Ident, Lifetime, ReceiverKind, ReturnType};
 
 use super::options::{PartOptions, TypeOptions, is_model};
 use super::parts::{Candidate, Record, Source, has_marks, spelt};
@@ -14,7 +15,7 @@ use crate::tokens::{Errors, code, crate_path, has_word, head};
 pub fn expand(arguments: &TokenStream, item: &TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let parsed = Block::parse(item.clone()).and_then(|block| Some((block.as_impl()?, block)));
-    let Some((header, mut block)) = parsed.filter(|(header, _)| header.trait_.is_none()) else {
+    let Some((mut header, mut block)) = parsed.filter(|(header, _)| header.trait_.is_none()) else {
         let message = if has_word(item, "struct") || has_word(item, "enum") {
             "on a type, `#[model(..)]` goes below `#[derive(Model)]`"
         } else {
@@ -45,6 +46,7 @@ pub fn expand(arguments: &TokenStream, item: &TokenStream) -> TokenStream {
             "`as` on the block models the whole type, so no getter would be used: move it to a getter",
         );
     }
+    NameElided(&mut header.generics).visit_type_mut(&mut header.self_ty);
     let (marked, this) = (has_marks(&candidates), header.self_ty.to_token_stream());
     let records = vec![Record::new(name.clone(), candidates, marked, &mut errors)];
     let owner = (this.clone(), receiver().into_token_stream());
@@ -62,6 +64,18 @@ pub fn expand(arguments: &TokenStream, item: &TokenStream) -> TokenStream {
     };
     let model = subject.expand(&mut errors);
     code!(#errors #block #model)
+}
+
+/// Makes each `'_` of a type a parameter, since the shape that is declared for the type must name its lifetimes.
+struct NameElided<'a>(&'a mut Generics);
+
+impl VisitMut for NameElided<'_> {
+    fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
+        if lifetime.ident == "_" {
+            *lifetime = Lifetime::new(&format!("'__elided{}", self.0.params.len()), Span::mixed_site());
+            self.0.params.insert(0, syn::parse_quote!(#lifetime));
+        }
+    }
 }
 
 /// Takes the `#[model]` attributes off a method, and gives the getter that it is, unless skipped.
