@@ -207,3 +207,16 @@ fn statics_that_an_initialiser_changes_are_not_laid_to_the_body() {
     }
     assert_eq!((paths(|| stamp(0)).len(), paths(|| stamp(1)).len()), (0, 1));
 }
+
+#[test]
+fn a_guard_that_is_not_yet_known_counts_as_allowing() {
+    #[frame(pair.1 if *result)]
+    async fn maybe(pair: &Pair) -> bool {
+        pause().await;
+        false
+    }
+    let pair = Pair::default();
+    let mut task = pin!(maybe(&pair));
+    assert!(poll(task.as_mut()).is_pending());
+    assert_eq!(paths(|| pair.observe(|| pair.raise_both())), ["0"]);
+}
