@@ -124,3 +124,41 @@ fn snapshots_of_rings_compare_with_those_of_chains() {
     assert_ne!(Snapshot::of(&chain), Snapshot::of(&ring));
     drop((ring.0.take(), other.0.take()));
 }
+
+#[test]
+fn a_value_that_moves_out_of_an_address_is_not_compared_with_the_next_one_there() {
+    struct Shelves {
+        slots: [Cell<u8>; 3],
+        /// Which slots hold the first and the second value.
+        places: [usize; 2],
+        shared: [Rc<Cell<u8>>; 2],
+    }
+
+    #[model]
+    impl Shelves {
+        fn first(&self) -> &Cell<u8> {
+            &self.slots[self.places[0]]
+        }
+
+        fn second(&self) -> &Cell<u8> {
+            &self.slots[self.places[1]]
+        }
+
+        fn shared(&self) -> &[Rc<Cell<u8>>; 2] {
+            &self.shared
+        }
+    }
+
+    let twice = Rc::new(Cell::new(0));
+    let mut shelves = Shelves { slots: [1, 2, 1].map(Cell::new), places: [0, 1], shared: [twice.clone(), twice] };
+    let mut shift = |places| {
+        changes(|| {
+            assert_frame!(shelves => {
+                shelves.slots[0].set(2);
+                shelves.places = places;
+            });
+        })
+    };
+    assert_eq!(shift([2, 0]), NONE);
+    assert_eq!(shift([0, 0]), ["first: 1 -> 2"]);
+}

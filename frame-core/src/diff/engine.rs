@@ -96,10 +96,18 @@ impl<'t> Diff<'t> {
             let segment = Some(Segment::Root(name)).filter(|_| !name.is_empty());
             scope.inspect(|&scope| _ = self.run(Task { segment, ..self.task(old, new, scope) }, Some(findings)));
         }
-        while let Some((number, task)) = self.displaced.pop() {
-            let Some(graph) = self.graph.as_mut().filter(|graph| !graph.settled[number]) else { continue };
-            if let Some(scope) = graph.scope(&mut self.mask, Vertex::Object(number), task.depth, task.scope) {
-                self.run(Task { scope, ..task }, Some(findings));
+        // Only a longer path that still leads there shows that the address has not gone to another object.
+        while let Some(graph) = &self.graph {
+            let (due, rest): (Vec<_>, _) = self.displaced.iter().partition(|(number, _)| graph.passed_over[*number]);
+            if due.is_empty() {
+                return;
+            }
+            self.displaced = rest;
+            for (number, task) in due {
+                let Some(graph) = self.graph.as_mut().filter(|graph| !graph.settled[number]) else { continue };
+                if let Some(scope) = graph.scope(&mut self.mask, Vertex::Object(number), task.depth, task.scope) {
+                    self.run(Task { scope, ..task }, Some(findings));
+                }
             }
         }
     }

@@ -38,6 +38,8 @@ pub(super) struct Graph {
     named: BTreeMap<Vertex, Option<Vec<Cursor>>>,
     /// The objects that need no further look: some path allows them whole, or they have been judged.
     pub settled: Vec<bool>,
+    /// The objects that have been left uncompared at a longer path, because its pointer was unchanged.
+    pub passed_over: Vec<bool>,
 }
 
 impl Graph {
@@ -48,6 +50,7 @@ impl Graph {
             near_cells: BTreeSet::new(),
             named: BTreeMap::new(),
             settled: vec![false; objects],
+            passed_over: vec![false; objects],
         };
         let (mut pending, mut depth): (Vec<_>, _) = (roots.iter().map(|root| root.old).collect(), 0);
         while !pending.is_empty() {
@@ -110,11 +113,12 @@ impl Graph {
 
     /// The scope that a vertex is judged in at the end of one path, or `None` if it is not compared there.
     pub fn scope(&mut self, mask: &mut Mask, vertex: Vertex, depth: usize, scope: Scope) -> Option<Scope> {
-        if self.is_longer(vertex, depth) {
-            return None;
-        }
+        let is_longer = self.is_longer(vertex, depth);
         if let Vertex::Object(number) = vertex {
-            self.settled[number] = true;
+            (if is_longer { &mut self.passed_over } else { &mut self.settled })[number] = true;
+        }
+        if is_longer {
+            return None;
         }
         self.named.get(&vertex).map_or(Some(scope), |named| Some(mask.widened(scope, named.as_ref()?)))
     }
