@@ -161,28 +161,24 @@ fn compare<'a>(
             let changed: BTreeSet<_> =
                 old.keys().chain(new.keys()).filter(|key| old.get(key) != new.get(key)).collect();
             let no_row = (*keys == Keys::Rows).then_some(Tree::Map(Keys::Positions, BTreeMap::new()));
-            let under = |chosen: &[(usize, usize, &Key)]| -> Vec<String> {
-                let element = |key: &&Key| {
-                    let (old, new) = (old.get(key).or(no_row.as_ref()), new.get(key).or(no_row.as_ref()));
-                    compare(
-                        old,
-                        new,
-                        &into_element(paths, key, Some(chosen)),
-                        (&format!("{at}[{key}]"), depth, sharing),
-                    )
-                };
-                changed.iter().flat_map(element).collect()
+            let element = |key: &Key, chosen: &[(usize, usize, &Key)]| {
+                let (old, new) = (old.get(key).or(no_row.as_ref()), new.get(key).or(no_row.as_ref()));
+                compare(old, new, &into_element(paths, key, Some(chosen)), (&format!("{at}[{key}]"), depth, sharing))
             };
-            // Every way to let each `?` stand for one of the keys that changed.
-            let mut ways = vec![Vec::new()];
+            let needy: Vec<_> = changed.into_iter().filter(|key| !element(key, &[]).is_empty()).collect();
+            let under = |chosen: &[_]| -> Vec<String> { needy.iter().flat_map(|key| element(key, chosen)).collect() };
+            let mut choices = Vec::new();
             for (path, steps) in paths.iter().enumerate() {
                 let Step::Keys(_, picks) = &steps[0] else { continue };
-                for pick in (0..picks.len()).filter(|&pick| matches!(picks[pick], Pick::AnyOne)) {
-                    ways = ways
-                        .iter()
-                        .flat_map(|way| changed.iter().map(move |key| [way.as_slice(), &[(path, pick, *key)]].concat()))
-                        .collect();
-                }
+                choices.extend(
+                    (0..picks.len()).filter(|&pick| matches!(picks[pick], Pick::AnyOne)).map(|pick| (path, pick)),
+                );
+            }
+            // Every way to let each `?` stand for one of the keys that need one.
+            let mut ways = vec![Vec::new(); usize::from(needy.len() <= choices.len())];
+            for (path, pick) in choices {
+                let with_each = |way| needy.iter().map(move |key| [Vec::as_slice(way), &[(path, pick, *key)]].concat());
+                ways = ways.iter().flat_map(with_each).collect();
             }
             if ways.iter().any(|way| under(way).is_empty()) { Vec::new() } else { under(&[]) }
         }
