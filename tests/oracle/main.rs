@@ -91,7 +91,9 @@ fn case(values: &[u8], edits: &[u8], frame: &[u8]) -> Result<(bool, bool), TestC
         "{}",
         context
     );
-    prop_assert_eq!(pattern == Snapshot::of(&root), found.is_empty(), "{}", context);
+    // Two snapshots do not know an object again that has lost all its pointers but one, and so compare it by value.
+    let is_equal = pattern == Snapshot::of(&root);
+    prop_assert!(is_equal == found.is_empty() || (may_find_more && !is_equal), "{}", context);
     Ok((!expected.is_empty(), old != new))
 }
 
