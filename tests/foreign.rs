@@ -86,9 +86,9 @@ fn other_collections() {
     struct All {
         map: hashbrown::HashMap<bytes::Bytes, u8>,
         set: hashbrown::HashSet<u8>,
-        small: smallvec::SmallVec<[u8; 2]>,
+        small: smallvec::SmallVec<u8, 2>,
         #[model(as = [ByDebug])]
-        printed: smallvec::SmallVec<[std::fmt::Error; 1]>,
+        printed: smallvec::SmallVec<std::fmt::Error, 1>,
         buffer: bytes::BytesMut,
     }
     let mut all = All::default();

@@ -46,7 +46,7 @@ mod sliced {
     }
 
     slices! {
-        #[cfg(feature = "smallvec")] [S: smallvec::Array] smallvec::SmallVec<S>, S::Item;
+        #[cfg(feature = "smallvec")] [T, const N: usize] smallvec::SmallVec<T, N>, T;
         #[cfg(feature = "bytes")] [] bytes::Bytes, u8;
         #[cfg(feature = "bytes")] [] bytes::BytesMut, u8;
     }
