@@ -89,7 +89,7 @@ fn containers() {
         edit((1..2, 1.., ..2, ..=2), |all| *all = (1..3, 0.., ..1, ..=1)),
         ["0.end: 2 -> 3", "1.start: 1 -> 0", "2.end: 2 -> 1", "3.end: 2 -> 1"]
     );
-    assert_eq!(edit(1..=1, Iterator::next), ["exhausted: false -> true"]);
+    assert_eq!(edit(255..=u8::MAX, Iterator::next), ["start: 255 -> 0", "exhausted: false -> true"]);
     assert_eq!(edit(BinaryHeap::from([1, 1]), BinaryHeap::pop), ["[1]: 1 -> (absent)"]);
 }
 
