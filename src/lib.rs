@@ -110,7 +110,7 @@ pub use frame_assert_macros::model;
 /// | `*` | Anything |
 ///
 /// A guard, `if condition`, may follow the paths, and then the options `view = name`, `watch = expr`,
-/// `check = always | never | if condition` and `crate = path`. On an impl block, `#[frame]` makes each
+/// `check = always | never | sampled | if condition` and `crate = path`. On an impl block, `#[frame]` makes each
 /// bare `&self` method an [`observer`], and asks for a frame on each `&mut self` one.
 ///
 /// ```
@@ -344,6 +344,19 @@ pub use frame_assert_core::catch;
 /// assert_eq!(count, 1);
 /// ```
 pub use frame_assert_core::on_violation;
+
+/// Runs `action` with no check on this thread. It is for filling a large state before a test.
+///
+/// A checked call that encloses it still answers for what it writes.
+///
+/// ```
+/// use frame_assert::{assert_frame, unchecked};
+///
+/// let mut items = Vec::new();
+/// unchecked(|| assert_frame!(items => items.extend(0..1000)));
+/// assert_eq!(items.len(), 1000);
+/// ```
+pub use frame_assert_core::unchecked;
 
 /// A check that failed. Its `Display` is the report.
 ///

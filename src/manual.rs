@@ -13,6 +13,7 @@ pages! {
     models "docs/models.md"
     frames "docs/frames.md"
     functions "docs/functions.md"
+    cost "docs/cost.md"
     reports "docs/reports.md"
     contracts "docs/contracts.md"
     command "docs/cargo-frame.md"

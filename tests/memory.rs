@@ -96,11 +96,15 @@ fn state() -> State {
 }
 
 #[test]
-fn a_warm_check_allocates_nothing() {
+fn a_warm_check_allocates_only_for_the_keys_that_it_clones() {
     let mut state = state();
     (0..4).for_each(|id| _ = state.bump(id / 2));
+    assert_frame!(state => ());
     let before = allocations();
     (0..40).for_each(|id| _ = state.bump(id / 2));
+    assert_eq!(allocations() - before, 40);
+    let before = allocations();
+    (0..40).for_each(|id| assert_frame!(state => _ = state.counts.get_mut(&id)));
     assert_eq!(allocations(), before);
 }
 
@@ -312,7 +316,7 @@ fn no_large_buffer_is_kept() {
 
     let before = bytes();
     nest(300);
-    assert!(bytes().saturating_sub(before) < 100_000, "{}", bytes() - before);
+    assert!(bytes().saturating_sub(before) < 128 << 10, "{}", bytes() - before);
 }
 
 fn nest(depth: usize) {

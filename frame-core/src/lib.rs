@@ -45,6 +45,8 @@ mod path;
 // From two recorded values to their changes.
 mod diff;
 
+// The old values of the places that a body writes to.
+mod notes;
 // From changes to text.
 mod report;
 
@@ -60,6 +62,7 @@ pub mod audit;
 #[doc(hidden)]
 pub mod private;
 
+pub use check::meter::unchecked;
 #[cfg(feature = "std")]
 pub use check::raise::catch;
 pub use check::raise::on_violation;

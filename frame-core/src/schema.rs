@@ -17,7 +17,14 @@ pub const CELL_FREE: u8 = 2;
 pub const STD_ONLY: u8 = 4;
 /// The fact that no field which the model leaves out can be a raw pointer.
 pub const SEALED: u8 = 8;
-pub const ALL_FACTS: u8 = PLAIN | CELL_FREE | STD_ONLY | SEALED;
+/// The fact that a value's bytes refer to nothing else on the tape and are the same in every view, so that notes can
+/// stand in for them. A [`Part`] has it only if it is a field, as its own type models it.
+pub const FLAT: u8 = 16;
+/// The fact that the model is all there is to a value, so that two keys with one model are one key.
+pub const EXACT: u8 = 32;
+pub const ALL_FACTS: u8 = PLAIN | CELL_FREE | STD_ONLY | SEALED | FLAT | EXACT;
+/// The facts of a value that only a `&mut` to it can change.
+pub(crate) const FIXED: u8 = PLAIN | SEALED;
 
 /// How a value lies on a tape.
 pub enum Schema {
@@ -123,6 +130,10 @@ pub struct Record {
     pub facts: u8,
     /// The fields that are not parts only because others are marked.
     pub unmarked: &'static [&'static str],
+    /// All the fields that are no parts.
+    pub skipped: &'static [&'static str],
+    /// Whether it has a `Deref`, so that a name may be a field of its target.
+    pub derefs: bool,
     /// Whether a field that is no part is marked `secret`.
     pub skips_a_secret: bool,
     /// The width of a value that is recorded as its own bytes, with each part at its `offset`.
@@ -141,10 +152,25 @@ impl Record {
             is_derived: true,
             facts: ALL_FACTS,
             unmarked: &[],
+            skipped: &[],
+            derefs: false,
             skips_a_secret: false,
             packed: None,
         }
     }
+}
+
+/// The bits of the parts of a record, if notes can follow every one of them.
+pub(crate) fn every_part(record: &Record) -> Option<u64> {
+    let mut parts = record.parts;
+    while let [Part { facts, .. }, rest @ ..] = parts {
+        if *facts & FLAT == 0 {
+            return None;
+        }
+        parts = rest;
+    }
+    let is_open = record.is_derived && record.packed.is_none() && record.parts.len() < 64;
+    if is_open { Some((1 << record.parts.len()) - 1) } else { None }
 }
 
 /// One part of a [`Record`].
@@ -178,6 +204,12 @@ impl Part {
     #[must_use]
     pub const fn named(self, name: &'static str) -> Self {
         Self { name, field: name, ..self }
+    }
+
+    /// Keeps notes from following it.
+    #[must_use]
+    pub const fn unfollowed(self) -> Self {
+        Self { facts: self.facts & !FLAT, ..self }
     }
 
     #[inline(always)]
@@ -250,6 +282,11 @@ impl Schema {
             }
         }
         all
+    }
+
+    /// Whether a value of it can hold a collection.
+    pub(crate) fn has_collection(&'static self) -> bool {
+        self.closure().iter().any(|schema| matches!(schema, Self::Items { .. } | Self::Block { len: None, .. }))
     }
 
     /// Its record, or those of its variants.

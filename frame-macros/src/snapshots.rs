@@ -14,7 +14,7 @@ fn method(item: &syn::ImplItem) -> syn::ImplItemFn {
     let attr = method.attrs.remove(0);
     let kinds = [Kind::Frame, Kind::Observer, Kind::Requires, Kind::Ensures];
     let kind = kinds.into_iter().find(|kind| attr.path().is_ident(kind.name())).unwrap();
-    let arguments = attr.meta.require_list().map(|list| list.tokens.clone()).unwrap_or_default();
+    let arguments = attr.meta.require_list().map_or_default(|list| list.tokens.clone());
     let method: syn::ImplItemFn =
         syn::parse2(attributes::expand(kind, arguments, &method.into_token_stream())).unwrap();
     syn::ImplItemFn { attrs: Vec::new(), ..method }

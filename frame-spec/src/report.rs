@@ -73,7 +73,7 @@ impl Machine<'_> {
             }
             Fault::Call(failure) => {
                 let domain = self.theory.operations[failure.method.operation].domain.as_ref();
-                domain.map(|(_, text)| format!("\n  {text}")).unwrap_or_default() + &self.failure(failure)
+                domain.map_or_default(|(_, text)| format!("\n  {text}")) + &self.failure(failure)
             }
             Fault::UnlikeClone(value) => format!("\n  a clone equals its original\n  with {}", self.show(*value)),
             Fault::Disagreement { values, operation, arguments, results } => {

@@ -175,7 +175,7 @@ fn a_condition_may_call_its_own_function() {
             self.0 <= other.0
         }
     }
-    assert!(Symmetric(1) == Symmetric(1));
+    assert_eq!(Symmetric(1), Symmetric(1));
     assert!(report(|| Symmetric(1) == Symmetric(2)).starts_with("postcondition"));
 }
 

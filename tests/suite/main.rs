@@ -9,6 +9,10 @@
     clippy::explicit_auto_deref,
     clippy::zero_sized_map_values,
     clippy::drain_collect,
+    clippy::manual_assert_eq,
+    clippy::needless_bool,
+    clippy::type_complexity,
+    clippy::unused_async_trait_impl,
     reason = "signatures, types and bodies are chosen for their shapes"
 )]
 
@@ -30,15 +34,18 @@ mod invariants;
 mod keys;
 mod limits;
 mod manual;
+mod notes;
 mod parameters;
 mod parts;
 mod paths;
+mod reaches;
 mod reports;
 mod secret_conditions;
 mod secrets;
 mod shapes;
 mod sharing;
 mod shortcuts;
+mod skipping;
 mod spelling;
 mod std_types;
 mod support;

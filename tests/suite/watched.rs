@@ -159,6 +159,6 @@ fn the_returned_value_is_what_a_consumed_self_became() {
 
 #[test]
 fn a_block_makes_observers_of_a_trait_impl() {
-    assert!(Pair::default() == Pair::default());
+    assert_eq!(Pair::default(), Pair::default());
     assert_eq!(paths(|| Pair::default() == Pair { a: 1, ..Pair::default() }), ["hits"]);
 }

@@ -39,6 +39,12 @@ extern "C" fn write_out() {
     }
 }
 
+/// Whether the command is `infer`, which needs to see every call.
+pub(crate) fn is_inferring() -> bool {
+    static IS_INFERRING: std::sync::OnceLock<bool> = std::sync::OnceLock::new();
+    *IS_INFERRING.get_or_init(|| std::env::var_os("FRAME_ASSERT_INFER").is_some())
+}
+
 /// What is known of one call.
 #[derive(Default)]
 pub struct Audit {
@@ -75,7 +81,10 @@ impl Audit {
 
     /// Counts the call, with all that it showed.
     pub fn note(&self, id: &'static str, check: &mut Check) {
-        let Some(log) = check.0.as_deref() else { return };
+        let Some(log) = check.log.as_deref() else { return };
+        if !check.is_on() {
+            return count(id, ["skipped".into()].into_iter());
+        }
         let calls = SEEN.with(|seen| seen.get(id).and_then(|facts| facts.get("call").copied()).unwrap_or(0));
         let outcome = if self.failure.is_some() { "failure" } else { "success" };
         let mut facts: BTreeSet<_> = change::all(log, &self.candidates)
@@ -86,7 +95,7 @@ impl Audit {
         if calls == 0 {
             facts.insert(format!(
                 "name\t{}\t{}",
-                function_name(log.site.written.owner, log.site.written.function),
+                function_name(log.site.written.meter.owner, log.site.written.meter.function),
                 log.site.written.roots.join("\t")
             ));
             facts.extend(
@@ -97,19 +106,23 @@ impl Audit {
         if calls < 64 || calls.is_power_of_two() || log.draft.recording.tables.has_busy_cells {
             facts.extend(blind::unread(log));
         }
-        SEEN.with(|seen| {
-            if seen.is_empty() {
-                crate::host::erased::at_exit(write_out);
-            }
-            let known = seen.entry(id).or_default();
-            for mut fact in facts.into_iter().chain(["call".into()]) {
-                if known.len() >= FACTS && !known.contains_key(&fact) {
-                    fact.truncate(fact.match_indices('\t').nth(4).map_or(fact.len(), |(end, _)| end));
-                }
-                *known.entry(fact).or_default() += 1;
-            }
-        });
+        count(id, facts.into_iter().chain(["call".into()]));
     }
+}
+
+fn count(id: &'static str, facts: impl Iterator<Item = String>) {
+    SEEN.with(|seen| {
+        if seen.is_empty() {
+            crate::host::erased::at_exit(write_out);
+        }
+        let known = seen.entry(id).or_default();
+        for mut fact in facts {
+            if known.len() >= FACTS && !known.contains_key(&fact) {
+                fact.truncate(fact.match_indices('\t').nth(4).map_or(fact.len(), |(end, _)| end));
+            }
+            *known.entry(fact).or_default() += 1;
+        }
+    });
 }
 
 /// A parameter, which is seen as a value with no bound if it has no model.

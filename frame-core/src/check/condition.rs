@@ -3,22 +3,29 @@
 use alloc::boxed::Box;
 use core::any::Any;
 
+use super::meter::Stopwatch;
 use super::raise::raise;
 use crate::host::{Suspension, attempt};
 use crate::report::condition::Failure;
+use crate::report::violation::Meter;
 
 /// Evaluates the user's expressions while other checks on the thread are suspended. It gives `None` if they are
 /// suspended already. As a `Fn`, the closure can change nothing that it names; `saved` is what it may consume.
 #[inline]
-pub fn evaluate<S, R>(saved: S, expressions: impl Fn(S) -> R) -> Option<R> {
+pub fn evaluate<S, R>(meter: &Meter, saved: S, expressions: impl Fn(S) -> R) -> Option<R> {
     let suspension = Suspension::begin();
-    if suspension.is_outermost { Some(expressions(saved)) } else { None }
+    if !suspension.is_outermost {
+        return None;
+    }
+    let _stopwatch = Stopwatch::start(meter);
+    Some(expressions(saved))
 }
 
 /// Evaluates the condition of `check = if`.
 #[inline]
 pub fn only_if(condition: impl Fn() -> bool) -> bool {
-    matches!(evaluate((), |()| condition()), Some(true))
+    let suspension = Suspension::begin();
+    suspension.is_outermost && condition()
 }
 
 /// Has the compiler check that expressions change nothing, where they are evaluated in place.

@@ -11,15 +11,17 @@ use alloc::boxed::Box;
 use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
 
-use super::local::{keep_log, take_log};
+use super::follow::release;
+use super::local::take_log;
 use super::log::{Held, Log, Watched};
 use super::raise::{fail, raise};
 use super::site::Site;
 use super::task::Task;
-use crate::host::{Suspension, is_suspended, is_unwinding};
+use crate::host::{Checking, Suspension, is_unwinding};
 use crate::model::{Model, Recording};
 use crate::path::key::Select;
 use crate::path::{Early, Path};
+use crate::report::violation::Meter;
 use crate::schema::CELL_FREE;
 use crate::tape::is_set;
 
@@ -28,44 +30,74 @@ use crate::tape::is_set;
 /// What tests whether it is on is inlined in a release build, so that a check that is off leaves nothing behind. In a
 /// debug build it is a call, which is much quicker to compile.
 /// Its `drop` frees the log out of line for the same reason: the compiler's own would be too large to inline.
-pub struct Check(pub(crate) ManuallyDrop<Option<Box<Log>>>);
+pub struct Check {
+    pub(crate) log: ManuallyDrop<Option<Box<Log>>>,
+    /// A check that is skipped may still have a log, for the sake of other calls.
+    pub(super) is_on: bool,
+    /// Whether checks are on in this build, so that a caller may be waiting for notes.
+    pub(super) is_enabled: bool,
+    /// It has a bit for each path of fields that the body uses, which is set while that may need a note.
+    pub(super) wants: u64,
+}
 
 impl Check {
     /// Starts a check, unless checks are off or the compiler has proved the frame.
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn new(site: &'static Site, enabled: bool) -> Self {
-        Self(ManuallyDrop::new(if enabled && !site.is_proven { start(site, false) } else { None }))
+        Self::when(site, enabled, true, false)
     }
 
-    /// Starts a check whose body is a future, to be run through [`task`](Self::task).
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    /// Starts a check that is skipped unless it is due. If its body is a future, that is run through [`task`](Self::task).
+    #[inline(always)]
     #[must_use]
-    pub fn of_future(site: &'static Site, enabled: bool) -> Self {
-        Self(ManuallyDrop::new(if enabled && !site.is_proven { start(site, true) } else { None }))
+    pub fn when(site: &'static Site, enabled: bool, is_due: bool, is_future: bool) -> Self {
+        Self::with(enabled, if enabled && !site.is_proven { start(site, is_due, is_future) } else { None })
+    }
+
+    /// Stands for a frame that is never checked, in a method that still takes notes for its callers.
+    #[inline(always)]
+    #[must_use]
+    pub fn idle(enabled: bool) -> Self {
+        Self::with(enabled, None)
     }
 
     pub(super) fn always(site: &'static Site) -> Self {
-        Self(ManuallyDrop::new(Some(open(site, false))))
+        Self::with(true, Some(open(site, true, false)))
     }
 
     #[inline(always)]
+    fn with(is_enabled: bool, log: Option<Box<Log>>) -> Self {
+        Self { is_on: matches!(&log, Some(log) if log.is_on), log: ManuallyDrop::new(log), is_enabled, wants: 0 }
+    }
+
+    /// Whether the frame is checked in this call.
+    #[inline(always)]
     #[must_use]
     pub fn is_on(&self) -> bool {
-        matches!(*self.0, Some(_))
+        self.is_on
+    }
+
+    /// Whether the watched objects are to be shown to it, which they are even if it is skipped.
+    #[inline(always)]
+    #[must_use]
+    pub fn is_open(&self) -> bool {
+        matches!(*self.log, Some(_))
     }
 
     #[inline(always)]
     pub(crate) fn log(&mut self) -> &mut Log {
-        let Some(log) = &mut *self.0 else { unreachable!("the check is on") };
+        let Some(log) = &mut *self.log else { unreachable!("the check is on") };
         log
     }
 
     /// Evaluates the user's keys or guards. As a `Fn`, the closure can change nothing that it names.
     #[inline]
     pub fn evaluate<R>(&mut self, expressions: impl Fn(&mut Self) -> R) -> R {
-        let _suspension = Suspension::begin();
-        expressions(self)
+        let (_suspension, start) = (Suspension::begin(), self.log().draft.recording.clock.start());
+        let value = expressions(self);
+        self.log().draft.recording.clock.stop(start);
+        value
     }
 
     /// Evaluates keys or guards that may consume the values of their `old(..)`.
@@ -118,13 +150,15 @@ impl Check {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn snapshot<T: Model + ?Sized>(&mut self, root: usize, value: &T, held: Held) {
         let address = &raw const *value as *const u8 as usize;
-        self.log().snapshot(root, &Watched { value: &value, schema: T::SCHEMA, facts: T::FACTS, address }, held);
+        if let Some(log) = &mut *self.log {
+            log.snapshot(root, &Watched { value: &value, schema: T::SCHEMA, facts: T::FACTS, address }, held);
+        }
     }
 
     /// Records a watched object after the body.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn look_up<T: Model + ?Sized>(&mut self, root: usize, value: &T) {
-        if let Some(log) = &mut *self.0 {
+        if let Some(log) = &mut *self.log {
             log.look_up(root, &value, T::FACTS);
         }
     }
@@ -133,7 +167,7 @@ impl Check {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn assert_unchanged<T: Model + ?Sized>(&mut self, root: usize, value: &T) {
-        if let Some(log) = &mut *self.0 {
+        if let Some(log) = &mut *self.log {
             log.look_up(root, &value, T::FACTS);
             self.finish();
         }
@@ -143,7 +177,8 @@ impl Check {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn finish(&mut self) {
-        if let Some(log) = self.0.take() {
+        (self.is_on, self.wants) = (false, 0);
+        if let Some(log) = self.log.take() {
             finish(log);
         }
     }
@@ -151,7 +186,7 @@ impl Check {
     /// Raises what has been found so far, and empties the log for the running of a future that has been made.
     #[track_caller]
     pub fn pause(&mut self) {
-        let Some(log) = &mut *self.0 else { return };
+        let Some(log) = &mut *self.log else { return };
         let verdict = if log.passes() { Ok(None) } else { log.judge() };
         log.presence.leave();
         (log.entries.len, log.presence.is_future) = (0, true);
@@ -162,8 +197,8 @@ impl Check {
     /// Makes it a fault to leave the body by a way that does not end the check.
     #[inline(always)]
     pub fn expect_an_end(&mut self) {
-        if let Some(log) = &mut *self.0 {
-            log.must_finish = true;
+        if let Some(log) = &mut *self.log {
+            log.must_finish = log.is_on;
         }
     }
 
@@ -171,39 +206,53 @@ impl Check {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn task(&self) -> Task {
-        Task(if let Some(log) = &*self.0 { log.presence.call.clone().map(|call| (call, log.site.view)) } else { None })
+        Task(if let Some(log) = &*self.log {
+            log.presence.call.clone().map(|call| (call, log.site.view))
+        } else {
+            None
+        })
     }
 }
 
 impl Drop for Check {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn drop(&mut self) {
-        if let Some(_) = *self.0 {
-            abandon(self.0.take());
+        if let Some(_) = *self.log {
+            abandon(self.log.take());
         }
     }
 }
 
 #[cfg_attr(debug_assertions, inline(always))]
-fn start(site: &'static Site, is_future: bool) -> Option<Box<Log>> {
-    if is_suspended() { None } else { Some(open(site, is_future)) }
+fn start(site: &'static Site, is_due: bool, is_future: bool) -> Option<Box<Log>> {
+    match Checking::now() {
+        Checking::On if is_due => Some(open(site, true, is_future)),
+        Checking::On | Checking::Skipped if site.may_have_cells => Some(open(site, false, is_future)),
+        _ => None,
+    }
 }
 
 #[inline(always)]
-fn open(site: &'static Site, is_future: bool) -> Box<Log> {
-    let mut log = take_log();
+pub(super) fn open(site: &'static Site, is_on: bool, is_future: bool) -> Box<Log> {
+    let (mut log, is_timed) = take_log(if is_on { &site.written.meter } else { &NOBODY });
     (log.site, log.draft.recording.tables.view, log.presence.is_future) = (site, site.view, is_future);
+    (log.is_on, log.draft.recording.clock.is_running) = (is_on, is_on && is_timed);
     log
 }
 
+/// Stands for the meter of a check that is skipped, and so is not timed.
+const NOBODY: Meter = Meter::new("", || "");
+
 #[track_caller]
 fn finish(mut log: Box<Log>) {
+    let start = log.draft.recording.clock.start();
     if log.passes() {
-        let bytes = log.clear();
-        return keep_log(log, bytes);
+        log.draft.recording.clock.stop(start);
+        return release(log);
     }
-    let (verdict, bytes) = (log.judge(), log.clear());
-    keep_log(log, bytes);
+    let verdict = log.judge();
+    log.draft.recording.clock.stop(start);
+    release(log);
     deliver(verdict);
 }
 
@@ -224,6 +273,5 @@ fn abandon(log: Option<Box<Log>>) {
         log.give_up("the body was left by a `break`, or by an exit hidden in a macro: move that out of it");
         return finish(log);
     }
-    let bytes = log.clear();
-    keep_log(log, bytes);
+    release(log);
 }

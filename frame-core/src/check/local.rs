@@ -8,8 +8,11 @@ use core::mem::ManuallyDrop;
 
 use super::invariant::Subject;
 use super::log::Log;
+use super::meter::{Accounts, Rests};
 use super::sharing::Call;
 use crate::host::per_thread;
+use crate::notes::Loan;
+use crate::report::violation::Meter;
 
 /// The most that the idle logs of a thread may hold. Each counts for at least a 64th of it.
 const WORTH_KEEPING: usize = 4 << 20;
@@ -21,6 +24,11 @@ pub(super) struct Local {
     pub call: Cell<Option<Arc<Call>>>,
     /// The objects whose invariants are suspended.
     midway: Cell<Vec<Subject>>,
+    /// The object that a caller has lent, and the log of the last call that took notes for one.
+    loan: Cell<Option<Loan>>,
+    returned: Cell<Option<Box<Log>>>,
+    rests: Rests,
+    accounts: Cell<Option<Box<Accounts>>>,
     /// Whether something will free all this when the thread ends.
     is_swept: Cell<bool>,
 }
@@ -30,6 +38,10 @@ per_thread!(static LOCAL: ManuallyDrop<Local> = ManuallyDrop::new(Local {
     idle: Cell::new(None),
     call: Cell::new(None),
     midway: Cell::new(Vec::new()),
+    loan: Cell::new(None),
+    returned: Cell::new(None),
+    rests: [const { Cell::new((0, 0)) }; 64],
+    accounts: Cell::new(None),
     is_swept: Cell::new(cfg!(not(feature = "std"))),
 }));
 
@@ -39,7 +51,11 @@ struct Sweeper;
 #[cfg(feature = "std")]
 impl Drop for Sweeper {
     fn drop(&mut self) {
-        drop(LOCAL.with(|local| (local.is_swept.set(false), local.idle.take(), local.midway.take())));
+        drop(
+            LOCAL.with(|local| {
+                (local.is_swept.set(false), local.idle.take(), local.midway.take(), local.accounts.take())
+            }),
+        );
     }
 }
 
@@ -67,19 +83,19 @@ impl Local {
     }
 }
 
-/// An empty log.
+/// An empty log, and whether the check that it is for is to be timed.
 #[inline]
-pub(super) fn take_log() -> Box<Log> {
-    let idle = LOCAL.with(|local| {
+pub(super) fn take_log(meter: &Meter) -> (Box<Log>, bool) {
+    let (idle, is_resting) = LOCAL.with(|local| {
         let mut log = local.idle.replace(None);
-        if let Some(log) = &mut log {
-            if let Some(_) = log.idle {
-                local.idle.set(log.idle.take());
-            }
+        if let Some(log) = &mut log
+            && let Some(_) = log.idle
+        {
+            local.idle.set(log.idle.take());
         }
-        log
+        (log, meter.is_resting(&local.rests))
     });
-    if let Some(log) = idle { log } else { Box::default() }
+    (if let Some(log) = idle { log } else { Box::default() }, !is_resting)
 }
 
 /// Takes back an empty log whose buffers hold so many bytes, unless it is not worth keeping.
@@ -109,6 +125,25 @@ pub(super) fn with_midway<R>(action: impl FnOnce(&mut Vec<Subject>) -> R) -> R {
         if local.may_keep() || !midway.is_empty() {
             local.midway.set(midway);
         }
+        answer
+    })
+}
+
+#[inline]
+pub(super) fn with_loan<R>(action: impl FnOnce(&Cell<Option<Loan>>, &Cell<Option<Box<Log>>>) -> R) -> R {
+    LOCAL.with(|local| action(&local.loan, &local.returned))
+}
+
+#[inline]
+pub(super) fn with_rests<R>(action: impl FnOnce(&Rests) -> R) -> R {
+    LOCAL.with(|local| action(&local.rests))
+}
+
+pub(super) fn with_accounts<R>(action: impl FnOnce(&mut Accounts) -> R) -> R {
+    LOCAL.with(|local| {
+        let mut accounts = local.accounts.take().unwrap_or_default();
+        let answer = action(&mut accounts);
+        local.accounts.set(local.may_keep().then_some(accounts));
         answer
     })
 }

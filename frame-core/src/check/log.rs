@@ -4,18 +4,23 @@
 //! two are compared under the mask. A snapshot is the entry whose place is a whole watched object.
 
 use alloc::boxed::Box;
+use alloc::collections::BTreeMap;
 use alloc::format;
 use alloc::string::String;
+use alloc::vec::Vec;
 
+use super::reserve::Reserved;
 use super::sharing::{Claim, Presence};
-use super::site::{FIXED, Site};
+use super::site::Site;
+use super::skipped::CellTypes;
 use crate::buffers::Stack;
 use crate::host::attempt;
 use crate::mask::{Step, follow};
 use crate::model::{AnyModel, Place};
+use crate::notes::Notes;
 use crate::path::Draft;
 use crate::report::violation::function_name;
-use crate::schema::{CELL_FREE, Schema, includes};
+use crate::schema::{CELL_FREE, FIXED, Schema, includes};
 use crate::tape::{Form, Node, Value, is_same_name};
 
 /// How a call holds a watched object.
@@ -44,8 +49,8 @@ pub(crate) struct Entry {
     /// Where its value after the body is, once that has been recorded.
     pub new: Option<usize>,
     /// Whether all of it may change, so that it was recorded only for the cells in it.
-    is_free: bool,
-    is_shared: bool,
+    pub(super) is_free: bool,
+    pub(super) is_shared: bool,
     /// The address of the watched object.
     pub address: usize,
 }
@@ -53,7 +58,19 @@ pub(crate) struct Entry {
 pub(crate) struct Log {
     pub draft: Draft,
     pub site: &'static Site,
+    /// Whether the frame is checked. If not, the log only serves other calls.
+    pub(super) is_on: bool,
     pub entries: Stack<Entry>,
+    pub notes: Notes,
+    /// The receiver's parts that the frame has been found to allow whole.
+    pub(super) allowed: u64,
+    /// The note that the next spot starts at.
+    pub(super) next: Option<usize>,
+    pub(super) reserved: Option<Reserved>,
+    /// Whether a caller is waiting for the notes.
+    pub(super) is_borrowed: bool,
+    /// The types of cell that some schemas hold, by their addresses. They are kept from check to check.
+    pub(super) cell_types: BTreeMap<usize, CellTypes>,
     /// The schemas of the watched objects that have no entry. A report must still know their secrets.
     pub unlogged: Stack<&'static Schema>,
     /// It has a bit for each of the frame's `if` conditions, which is set if that condition holds.
@@ -75,7 +92,14 @@ impl Default for Log {
         Self {
             draft,
             site,
+            is_on: false,
             entries,
+            notes: Notes::default(),
+            allowed: 0,
+            next: None,
+            reserved: None,
+            is_borrowed: false,
+            cell_types: BTreeMap::new(),
             unlogged,
             holding: 0,
             presence,
@@ -99,18 +123,24 @@ impl Log {
         if let Some(_) = self.trouble {
             self.trouble = None;
         }
-        (self.entries.len, self.unlogged.len, self.holding, self.must_finish) = (0, 0, 0, false);
-        self.draft.mask.clear() + self.draft.recording.clear()
+        (self.entries.len, self.unlogged.len, self.holding, self.must_finish, self.reserved) = (0, 0, 0, false, None);
+        self.allowed = 0;
+        if self.draft.recording.clock.is_running {
+            self.site.written.meter.charge(core::mem::take(&mut self.draft.recording.clock).spent);
+        }
+        self.draft.mask.clear()
+            + self.draft.recording.clear()
+            + if self.notes.parts == 0 { 0 } else { self.notes.clear() }
     }
 
     #[cold]
     pub fn give_up(&mut self, why: &str) {
-        let function = function_name(self.site.written.owner, self.site.written.function);
+        let function = function_name(self.site.written.meter.owner, self.site.written.meter.function);
         self.trouble.get_or_insert_with(|| format!("cannot check the frame of `{function}`: {why}"));
     }
 
     /// The parts of a root that are sure to be allowed whole and have no cell, or `None` if all of it is allowed.
-    fn allowed_parts(&self, root: usize, schema: &Schema) -> Option<u64> {
+    pub(super) fn allowed_parts(&self, root: usize, schema: &Schema) -> Option<u64> {
         let (mask, mut index, mut allowed) = (&self.draft.mask, 0, 0);
         while index < mask.paths.len {
             let path = &mask.paths.items[index];
@@ -143,10 +173,24 @@ impl Log {
     pub(super) fn snapshot(
         &mut self,
         root: usize,
-        &Watched { value, schema, facts, address }: &Watched<'_>,
+        watched @ &Watched { value, schema, facts, address }: &Watched<'_>,
         held: Held,
     ) {
         if facts & FIXED == FIXED && matches!(held, Held::Frozen) {
+            return self.unlogged.push(schema);
+        }
+        let (is_shared, known) = (
+            !matches!(held, Held::Alone),
+            if root == 0 { self.site.omitted | self.notes.parts | self.allowed } else { 0 },
+        );
+        if !self.is_on {
+            if facts & CELL_FREE == 0 {
+                self.claim_all(watched, known, is_shared);
+            }
+            return;
+        }
+        let covers = |omitted: u64| matches!(schema, Schema::Record(record) if omitted != 0 && omitted.trailing_ones() as usize >= record.parts.len());
+        if covers(known) {
             return self.unlogged.push(schema);
         }
         let (is_free, omitted) = match self.allowed_parts(root, schema) {
@@ -156,8 +200,10 @@ impl Log {
             None => (true, 0),
             Some(allowed) => (false, allowed),
         };
-        let omitted = if root == 0 { omitted | self.site.omitted } else { omitted };
-        let (is_shared, presence) = (!matches!(held, Held::Alone), &mut self.presence);
+        let (omitted, presence) = (omitted | known, &mut self.presence);
+        if covers(omitted) {
+            return self.unlogged.push(schema);
+        }
         let at = self.draft.recording.record(value, facts, omitted, place(is_shared), &mut |cell| presence.join(cell));
         let old = Value { schema, at, form: if omitted == 0 { Form::Whole } else { Form::Without(omitted) } };
         self.add(Entry { root, old, new: None, is_free, is_shared, address });
@@ -177,20 +223,42 @@ impl Log {
         }
     }
 
+    /// Splits the receiver's entries into one for each part, in the order in which a report lists them.
+    #[cold]
+    pub(super) fn sort_parts(&mut self) {
+        let (reader, mut all) = (self.draft.recording.reader(), Vec::new());
+        for entry in self.entries.live() {
+            let (0, Some(new), Node::Record(old)) = (entry.root, entry.new, reader.open(entry.old)) else {
+                all.push(*entry);
+                continue;
+            };
+            let Node::Record(new) = reader.open(Value { at: new, ..entry.old }) else { continue };
+            for ((part, was), (_, is)) in reader.parts(old).zip(reader.parts(new)) {
+                let index = old.record.parts.iter().take_while(|other| !core::ptr::eq(*other, part)).count();
+                let old = Value { at: was.at, form: Form::Without(!(1 << index)), ..entry.old };
+                all.push(Entry { old, new: Some(is.at), ..*entry });
+            }
+        }
+        all.sort_by_key(|entry| (entry.root, if let Form::Without(bits) = entry.old.form { !bits } else { 0 }));
+        self.entries.len = 0;
+        for entry in all {
+            self.entries.push(entry);
+        }
+    }
+
     /// Tells other calls which cells of an entry the frame leads to or into.
     fn claim(&mut self, entry: &Entry) {
         let (Draft { mask, recording }, Some(claimant)) = (&mut self.draft, &self.presence.call) else { return };
-        let (reader, scope) = (recording.reader(), mask.root(entry.root));
+        let (reader, scope, mut unseen) = (recording.reader(), mask.root(entry.root), Vec::new());
         follow(&reader, mask, (entry.old, scope), &mut |_, _, node| {
             let Node::Cell(cell) = node else { return };
             reader.addresses(&cell).for_each(|address| claimant.claim(Claim::Cell(address)));
-            for schema in if cell.is_busy() { cell.value.schema.closure() } else { [].into() } {
-                if let Schema::Cell { type_name, .. } = schema {
-                    claimant.claim(Claim::Type(type_name()));
-                }
-            }
+            unseen.extend(cell.is_busy().then_some(cell.value.schema));
         });
         mask.release(0);
+        for schema in unseen {
+            self.claim_types(schema);
+        }
     }
 
     /// Records the entries of a watched object again, after the body.
@@ -225,6 +293,6 @@ impl Log {
 }
 
 #[inline(always)]
-fn place(is_shared: bool) -> Place {
+pub(super) fn place(is_shared: bool) -> Place {
     if is_shared { Place::SHARED } else { Place::ALONE }
 }

@@ -1,13 +1,17 @@
 //! The life of one checked call.
 
 pub(crate) mod condition;
+pub(crate) mod follow;
 pub(crate) mod frame;
 pub(crate) mod invariant;
 mod local;
 pub(crate) mod log;
+pub(crate) mod meter;
 pub(crate) mod raise;
+mod reserve;
 mod sharing;
 pub(crate) mod site;
+mod skipped;
 pub(crate) mod snapshot;
 pub(crate) mod task;
 mod verdict;

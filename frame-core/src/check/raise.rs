@@ -45,10 +45,10 @@ pub fn raise(violation: Violation) {
     // The handler may call the very function that is at fault.
     let _suspension = Suspension::begin();
     #[cfg(feature = "std")]
-    if let Err(panic) = attempt(|| handler(&violation)) {
-        if !would_abort() {
-            std::panic::resume_unwind(panic);
-        }
+    if let Err(panic) = attempt(|| handler(&violation))
+        && !would_abort()
+    {
+        std::panic::resume_unwind(panic);
     }
     #[cfg(not(feature = "std"))]
     handler(&violation);
@@ -60,12 +60,10 @@ pub fn raise(violation: Violation) {
 pub(crate) fn fail(message: String) {
     #[cfg(feature = "std")]
     {
-        use std::io::Write;
         if !would_abort() {
             std::panic::panic_any(message);
         }
-        // There is nowhere to report that this failed.
-        let _ = writeln!(std::io::stderr(), "{}: {message}", core::panic::Location::caller());
+        crate::host::notify(&alloc::format!("{}: {message}", core::panic::Location::caller()));
     }
     #[cfg(not(feature = "std"))]
     panic!("{message}");

@@ -4,7 +4,10 @@ use core::marker::PhantomData;
 
 use crate::model::Model;
 use crate::report::frame::Written;
-use crate::schema::{CELL_FREE, PLAIN, Part, Record, SEALED, STD_ONLY, Schema, includes, is_same};
+use crate::report::violation::Meter;
+use crate::schema::{
+    CELL_FREE, FIXED, FLAT, PLAIN, Part, Record, SEALED, STD_ONLY, Schema, UNIT, Views, includes, is_same,
+};
 
 /// The code that a body can run, as far as its tokens show.
 #[derive(Clone, Copy)]
@@ -26,20 +29,102 @@ pub struct Site {
     pub(crate) omitted: u64,
     /// Whether that is all of them, and nothing else is watched.
     pub is_proven: bool,
+    pub(crate) may_have_cells: bool,
+    pub(crate) noting: Noting,
+}
+
+/// The most paths of fields that one body can take notes on.
+const PATHS: usize = 64;
+
+/// How a method takes notes on its receiver.
+pub(crate) struct Noting {
+    pub schema: &'static Schema,
+    /// The parts that notes can follow.
+    pub parts: u64,
+    /// The paths of fields that the body uses, the part that each starts at, and those that start at one of `parts`.
+    pub paths: &'static [&'static [&'static str]],
+    pub firsts: [u8; PATHS],
+    pub uses: u64,
+    /// Whether one of those has several fields.
+    pub is_deep: bool,
+    /// Whether the body may write without a note, so that all must be kept on entry.
+    pub is_opaque: bool,
+    /// Whether callers count on it to take notes for them.
+    pub is_helper: bool,
 }
 
 impl Site {
     /// A site that watches its receiver alone, with the paths that have no guard.
     #[must_use]
     pub const fn new(function: &'static str, paths: &'static str) -> Self {
-        let written = Written { function, owner: || "", roots: &[""], paths, guarded: &[] };
-        Self { written, view: "", omitted: 0, is_proven: false }
+        let written = Written { meter: Meter::new(function, || ""), roots: &[""], paths, guarded: &[] };
+        let noting = Noting {
+            schema: UNIT,
+            parts: 0,
+            paths: &[],
+            firsts: [0; PATHS],
+            uses: 0,
+            is_deep: false,
+            is_opaque: true,
+            is_helper: false,
+        };
+        Self { written, view: "", omitted: 0, is_proven: false, may_have_cells: true, noting }
+    }
+
+    #[must_use]
+    pub const fn meter(&self) -> &Meter {
+        &self.written.meter
+    }
+
+    /// Says that the body takes notes on these paths of fields of its receiver. With none given, it takes no notes.
+    #[must_use]
+    pub const fn noting(
+        mut self,
+        receiver: Option<&'static Schema>,
+        derefs: bool,
+        paths: Option<&'static [&'static [&'static str]]>,
+    ) -> Self {
+        let Some(schema @ Schema::Record(record @ Record { is_derived: true, packed: None, .. })) = receiver else {
+            return self;
+        };
+        let (noting, mut index) = (&mut self.noting, 0);
+        while index < record.parts.len() && record.parts.len() < 64 && allowance(record) & FIXED == FIXED {
+            let part = &record.parts[index];
+            noting.parts |=
+                ((part.facts & (FIXED | FLAT) == FIXED | FLAT && matches!(part.views, Views::All)) as u64) << index;
+            index += 1;
+        }
+        noting.schema = schema;
+        let (Some(paths), false) = (paths, derefs) else { return self };
+        (noting.paths, noting.is_opaque, index) = (paths, false, 0);
+        while index < paths.len() {
+            let mut part = 0;
+            while part < record.parts.len()
+                && matches!(paths[index], [name, ..] if !is_same(name, record.parts[part].field))
+            {
+                part += 1;
+            }
+            if paths[index].is_empty() || crate::tape::is_set(noting.parts, part) {
+                noting.firsts[index] = part.to_le_bytes()[0];
+                noting.uses |= 1 << index;
+                noting.is_deep |= paths[index].len() > 1;
+            }
+            index += 1;
+        }
+        self
+    }
+
+    /// Says that callers count on it to take notes for them.
+    #[must_use]
+    pub const fn helping(mut self) -> Self {
+        self.noting.is_helper = true;
+        self
     }
 
     /// Names the type that the function belongs to.
     #[must_use]
     pub const fn of(mut self, owner: fn() -> &'static str) -> Self {
-        self.written.owner = owner;
+        self.written.meter.owner = owner;
         self
     }
 
@@ -96,6 +181,7 @@ impl Site {
             }
         }
         self.is_proven &= self.written.roots.len() == 1;
+        self.may_have_cells = cfg!(frame_assert_audit) || facts & CELL_FREE == 0 || self.written.roots.len() > 1;
         self
     }
 }
@@ -111,9 +197,6 @@ const fn allowance(record: &Record) -> u8 {
     }
     record.facts
 }
-
-/// The facts of a value that only a `&mut` to it can change.
-pub(crate) const FIXED: u8 = PLAIN | SEALED;
 
 /// What the tokens of a body with no `unsafe` show of its use of `self`.
 #[derive(Clone, Copy)]

@@ -86,7 +86,7 @@ impl Task {
         let mut parked: Option<Box<Sight>> = None;
         poll_fn(move |context| {
             let Some((call, view)) = &self.0 else { return Pin::new(&mut body).poll(context) };
-            let look = || Box::new(object.map(|object| Sight::of(object, view)).unwrap_or_default());
+            let look = || Box::new(object.map_or_default(|object| Sight::of(object, view)));
             if let Some(was) = parked.take() {
                 call.resume(was.unchanged(&look()));
             }

@@ -22,9 +22,12 @@ const KEPT: usize = 1000;
 impl Log {
     /// Whether the quick comparison finds every change allowed.
     pub(super) fn passes(&mut self) -> bool {
+        if matches!(self.reserved, Some(_)) && self.overreach().is_some() {
+            return false;
+        }
         let (Draft { mask, recording }, None) = (&mut self.draft, &self.trouble) else { return false };
         if self.entries.len == 0 {
-            return true;
+            return !(recording.tables.is_too_deep && self.is_on);
         }
         let (reader, mut index) = (recording.reader(), 0);
         if recording.tables.is_too_deep
@@ -79,7 +82,12 @@ impl Log {
             self.give_up(TOO_DEEP);
         }
         self.trouble.take().map_or(Ok(()), Err)?;
-        let (reader, mut findings) = (self.draft.recording.reader(), Findings::keeping(KEPT));
+        let mut findings = Findings::keeping(KEPT);
+        self.add_overreach(&mut findings);
+        if self.notes.parts != 0 {
+            self.sort_parts();
+        }
+        let reader = self.draft.recording.reader();
         let (secrets, is_too_large) = self.with_diff(self.draft.mask.clone(), |diff, roots| {
             diff.secrets = secret_objects(&reader, roots.iter().flat_map(|root| [root.old, root.new]));
             diff.report(roots, &mut findings);

@@ -93,7 +93,7 @@ impl<'t> Diff<'t> {
     /// Adds every change that the scopes of the roots do not allow.
     pub fn report(&mut self, roots: &[Root], findings: &mut Findings) {
         for &Root { name, old, new, scope } in roots {
-            let segment = Some(Segment::Root(name)).filter(|_| !name.is_empty());
+            let segment = (!name.is_empty()).then_some(Segment::Root(name));
             scope.inspect(|&scope| _ = self.run(Task { segment, ..self.task(old, new, scope) }, Some(findings)));
         }
         // Only a longer path that still leads there shows that the address has not gone to another object.

@@ -23,6 +23,9 @@ pub(crate) enum What {
     /// The old and the new value. One that is `None` is absent.
     Values(Option<Value>, Option<Value>),
     Secret,
+    /// A returned expression is about to insert an entry, or may write to the place.
+    Inserted,
+    Lent,
     /// An entry of an ordered map went from one position to another.
     Moved(usize, usize),
 }

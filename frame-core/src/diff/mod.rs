@@ -14,5 +14,5 @@ mod pairing;
 mod quick;
 
 pub(crate) use engine::{Diff, Root};
-pub(crate) use findings::{Findings, Found, Segment, What};
+pub(crate) use findings::{Findings, Found, Segment, Trail, What};
 pub(crate) use quick::{aliases_are_unchanged, passes};

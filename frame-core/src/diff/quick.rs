@@ -1,9 +1,11 @@
 //! Compares two recordings of one type in step. It may be too strict, but never too lax: it passes
 //! what is byte for byte the same, and what the mask plainly allows.
 
+use crate::buffers::Table;
 use crate::host::Floor;
 use crate::mask::{Key, Level, Mask, Scope};
 use crate::schema::{Kind, Record, Schema};
+use crate::tape::digest::digest_at;
 use crate::tape::{Entries, Form, Node, Reader, Value, WORD, is_set};
 
 /// Whether the objects that several pointers lead to are unchanged. All but one of those pointers are recorded as a
@@ -37,7 +39,10 @@ struct Quick<'a, 't> {
 impl Quick<'_, '_> {
     fn value(&mut self, schema: &'static Schema, old: usize, new: usize, scope: Scope) -> bool {
         if scope.is_closed() {
-            return self.reader.are_equal(old, new, self.reader.skip(schema, old) - old);
+            let is_same = self.reader.are_equal(old, new, self.reader.skip(schema, old) - old);
+            if is_same || !matches!(schema, Schema::Items { kind: Kind::Hashed | Kind::Set, .. }) {
+                return is_same;
+            }
         }
         match schema {
             _ if self.floor.is_reached() => false,
@@ -169,10 +174,55 @@ impl Quick<'_, '_> {
         self.element(level, Key::Value(Value::new(entries.key, entries.at)))
     }
 
-    /// Compares two maps or sets whose common keys are in the same order.
     fn keyed(&mut self, schema: &'static Schema, old: usize, new: usize, scope: Scope) -> bool {
-        let (mut old, mut new, mut spent) = (self.reader.items(schema, old), self.reader.items(schema, new), 0);
+        let (old, new) = (self.reader.items(schema, old), self.reader.items(schema, new));
         let Some(level) = self.mask.level(scope, self.reader) else { return true };
+        self.in_step(old, new, level)
+            || (matches!(old.kind, Kind::Hashed | Kind::Set) && self.rehashed(&old, new, level))
+    }
+
+    /// Compares two maps or sets whose entries are in any order.
+    fn rehashed(&mut self, old: &Entries, mut new: Entries, level: Level) -> bool {
+        let (reader, mut at, mut left) = (self.reader, old.start, old.len);
+        let Ok(_) = u32::try_from(reader.bytes.len()) else { return false };
+        // Each slot holds where an old entry starts, and where it ends until a new one has taken it.
+        let (mut table, mut unpaired) = (Table::<2>::new(old.len + old.len / 2), old.len);
+        while left > 0 {
+            let key = reader.skip(old.key, at);
+            let (slot, end) = (table.find(digest_at(reader.bytes, at, key), |_| false), reader.skip(old.value, key));
+            #[expect(clippy::cast_possible_truncation, reason = "the tape is short enough")]
+            let entry = [at as u32, end as u32];
+            (table.slots[slot], at, left) = (entry, end, left - 1);
+        }
+        while new.len > 0 {
+            let (key, mark) = (reader.skip(new.key, new.at), self.mask.mark());
+            let (start, end) = (new.at, reader.skip(new.value, key));
+            let slot = table.find(digest_at(reader.bytes, start, key), |known| {
+                reader.are_equal(known as usize, start, key - start)
+            });
+            let passes = match table.slots[slot] {
+                [0, _] => matches!(self.next(level, &new), None),
+                // The key is repeated.
+                [_, 0] => false,
+                [was, _] => {
+                    (table.slots[slot][1], unpaired) = (0, unpaired - 1);
+                    reader.are_equal(was as usize, start, end - start)
+                        || !matches!(self.next(level, &new), Some(scope) if !self.value(old.value, was as usize + key - start, key, scope))
+                }
+            };
+            if !passes {
+                return false;
+            }
+            self.mask.release(mark);
+            new.advance(1, end - start);
+        }
+        let mut gone = table.slots.iter().filter(|slot| slot[1] != 0).take(unpaired);
+        gone.all(|slot| self.element(level, Key::Value(Value::new(old.key, slot[0] as usize))).is_none())
+    }
+
+    /// Compares two maps or sets whose common keys are in the same order.
+    fn in_step(&mut self, mut old: Entries, mut new: Entries, level: Level) -> bool {
+        let mut spent = 0;
         loop {
             self.reader.skip_equal(&mut old, &mut new);
             if old.len == 0 && new.len == 0 {

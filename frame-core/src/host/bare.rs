@@ -122,6 +122,13 @@ pub(crate) fn now() -> u64 {
     CLOCK.with(|time| *time)
 }
 
+/// Without std there is no time to measure, so no check is ever spaced out.
+pub(crate) fn nanoseconds() -> u64 {
+    0
+}
+
+pub(crate) fn notify(_: &str) {}
+
 /// Advances that clock, and returns the new time.
 pub(crate) fn tick() -> u64 {
     CLOCK.with(|time| {

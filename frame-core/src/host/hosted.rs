@@ -4,8 +4,10 @@ use alloc::boxed::Box;
 use alloc::string::String;
 use core::any::Any;
 use core::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::io::Write;
 use std::sync::{Mutex, PoisonError};
 pub(crate) use std::thread::panicking as is_unwinding;
+use std::time::Instant;
 
 pub(crate) struct Lock<T>(Mutex<T>);
 
@@ -43,6 +45,22 @@ pub(crate) fn now() -> u64 {
 /// Advances that clock, and returns the new time.
 pub(crate) fn tick() -> u64 {
     CLOCK.fetch_add(1, SeqCst) as u64 + 1
+}
+
+/// The time that has passed since some moment. It stands still on a target that has no clock.
+pub(crate) fn nanoseconds() -> u64 {
+    static START: std::sync::OnceLock<Instant> = std::sync::OnceLock::new();
+    if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+        return 0;
+    }
+    let elapsed = START.get_or_init(Instant::now).elapsed();
+    elapsed.as_secs() * 1_000_000_000 + elapsed.subsec_nanos() as u64
+}
+
+/// Writes a line to standard error, past the capture of the test harness.
+pub(crate) fn notify(line: &str) {
+    // There is nowhere to report that this failed.
+    let _ = writeln!(std::io::stderr(), "{line}");
 }
 
 /// Runs the user's code, and returns its panic if it has one.

@@ -10,18 +10,36 @@ use core::cell::Cell;
 use core::marker::PhantomData;
 
 #[cfg(not(feature = "std"))]
-pub(crate) use bare::{Lock, PerThread, attempt, is_interrupting, is_unwinding, now, per_thread, tick};
+pub(crate) use bare::{
+    Lock, PerThread, attempt, is_interrupting, is_unwinding, nanoseconds, notify, now, per_thread, tick,
+};
 #[cfg(feature = "std")]
 pub use hosted::panic_message;
 #[cfg(feature = "std")]
-pub(crate) use hosted::{Lock, attempt, is_interrupting, is_unwinding, now, per_thread, tick};
+pub(crate) use hosted::{Lock, attempt, is_interrupting, is_unwinding, nanoseconds, notify, now, per_thread, tick};
 
-per_thread!(static IS_SUSPENDED: Cell<bool> = Cell::new(false));
+/// Whether checks run on a thread.
+#[derive(Clone, Copy)]
+pub(crate) enum Checking {
+    On,
+    /// The thread is evaluating a model, a key or a condition, so no check may start.
+    Suspended,
+    /// The thread is inside `unchecked`.
+    Skipped,
+}
 
-/// Whether this thread is evaluating a model, a key or a condition, so that no check may start.
-#[inline(always)]
-pub(crate) fn is_suspended() -> bool {
-    is_interrupting() || IS_SUSPENDED.with(Cell::get)
+per_thread!(static CHECKING: Cell<Checking> = Cell::new(Checking::On));
+
+impl Checking {
+    #[inline(always)]
+    pub fn now() -> Self {
+        if is_interrupting() { Self::Suspended } else { CHECKING.with(Cell::get) }
+    }
+
+    /// Has checks skipped on this thread while the result lives.
+    pub fn skip() -> Suspension {
+        Suspension::of(Self::Skipped)
+    }
 }
 
 /// Keeps checks off on this thread while it lives.
@@ -35,7 +53,13 @@ impl Suspension {
     #[inline(always)]
     #[must_use]
     pub fn begin() -> Self {
-        Self { is_outermost: !is_interrupting() && !IS_SUSPENDED.with(|flag| flag.replace(true)), thread: PhantomData }
+        Self::of(Checking::Suspended)
+    }
+
+    #[inline(always)]
+    fn of(new: Checking) -> Self {
+        let change = |state: &Cell<Checking>| matches!(state.get(), Checking::On) && (state.set(new), true).1;
+        Self { is_outermost: !is_interrupting() && CHECKING.with(change), thread: PhantomData }
     }
 
     /// Begins one, unless checks are suspended already.
@@ -49,7 +73,7 @@ impl Drop for Suspension {
     #[inline(always)]
     fn drop(&mut self) {
         if self.is_outermost {
-            IS_SUSPENDED.with(|flag| flag.set(false));
+            CHECKING.with(|state| state.set(Checking::On));
         }
     }
 }

@@ -10,7 +10,7 @@ use core::ptr::NonNull;
 use super::leaves::{DEBUG, POINTER};
 use crate::model::shape::{Adapted, Shape};
 use crate::model::{Adapter, AsMap, AsOrderedMap, AsSeq, AsSet, Borrows, Describer, Gather, define_walk};
-use crate::schema::{CELL_FREE, PLAIN, SEALED, Schema};
+use crate::schema::{CELL_FREE, FLAT, PLAIN, SEALED, Schema};
 
 pub struct Identity;
 
@@ -20,7 +20,7 @@ macro_rules! identity {
         impl<'a, T: ?Sized> Adapter<$ty> for Identity {
             type Shape = Adapted<Self, $ty>;
             const SCHEMA: &'static Schema = POINTER;
-            crate::__facts!(PLAIN | CELL_FREE | $facts;);
+            crate::__facts!(PLAIN | CELL_FREE | FLAT | $facts;);
             define_walk!(#[inline] |$pointer: $ty, walk| walk.pointer::<T>($target));
         }
     )*};

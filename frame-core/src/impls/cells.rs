@@ -49,7 +49,7 @@ macro_rules! locks {
                 $crate::__facts!(KEPT_FACTS; [A as Adapter<T>]);
                 define_walk!(|$cell: $($name)::+<T>, walk| {
                     let address = walk.approach($cell, Confinement::$confinement);
-                    let Some(guard) = $read else { return walk.cell(address, Access::BUSY) };
+                    let Some(guard) = (if walk.tables.is_shallow { None } else { $read }) else { return walk.cell(address, Access::BUSY) };
                     walk.cell(address, 0);
                     holding::<A, T>(guard, Confinement::$confinement, walk);
                 });

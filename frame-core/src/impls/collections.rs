@@ -17,10 +17,10 @@ macro_rules! collection {
             collection!(@ $form $($rest)*);
         };
     };
-    (@ seq $name:ident) => {
+    (@ seq $name:ident $($kind:ident)?) => {
         collection!([A: Adapter<T>, T] $name<T> => $name<A>, Seq<A::Shape>, Seq, UNIT, A::SCHEMA, [[A as Adapter<T>]],
             |item, walk| A::walk(item, walk));
-        models!([T: Model] $name<T> => $name<Own>;);
+        models!([T: Model] $name<T> => $name<Own> { $($crate::model::sequence!($kind);)? };);
     };
     (@ set $name:ident $kind:ident $($hasher:ident)?) => {
         collection!([A: Adapter<T>, T, $($hasher)?] $name<T, $($hasher)?> => $name<A>, Set<A::Shape>, $kind, A::SCHEMA, UNIT,
@@ -46,7 +46,7 @@ macro_rules! collection {
 #[cfg(any(feature = "indexmap", feature = "hashbrown"))]
 pub(super) use collection;
 
-collection!(seq VecDeque);
+collection!(seq VecDeque Deque);
 collection!(seq LinkedList);
 collection!(set BTreeSet Set);
 collection!(set BinaryHeap Set);

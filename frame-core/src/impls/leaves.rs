@@ -33,6 +33,7 @@ macro_rules! leaves {
             type Shape = $shape;
             const SCHEMA: &'static Schema = $schema;
             $(const DENSE: Option<Dense<Self>> = Some(<Self as Solid>::$proof);)?
+            const IS_LEAF: bool = true;
             $crate::__facts!(ALL_FACTS;);
             $crate::model::define_walk!(#[inline(always)] |$this, $walk| $body);
         }

@@ -12,12 +12,12 @@ use super::leaves::POINTER;
 use crate::__facts;
 use crate::host::erased;
 use crate::model::shape::Scalar;
-use crate::model::{Adapter, Model, Own, Target, Walk, define_walk, models};
-use crate::schema::{ALL_FACTS, CELL_FREE, PLAIN, SEALED, Schema};
+use crate::model::{Adapter, Live, Model, Own, Sequence, Target, Walk, define_walk, models};
+use crate::schema::{ALL_FACTS, CELL_FREE, EXACT, FLAT, PLAIN, SEALED, Schema};
 
 /// Pointers that no other leads to the object of.
 macro_rules! unique {
-    ($($(#[$cfg:meta])* [$($bound:tt)*] $ty:ty => $adapter:ty, $own:ty, $facts:expr;)*) => {$(
+    ($($(#[$cfg:meta])* [$($bound:tt)*] $ty:ty => $adapter:ty, $own:ty, $facts:expr $(, $more:tt)?;)*) => {$(
         $(#[$cfg])*
         #[allow(unused_lifetimes, clippy::extra_unused_lifetimes)]
         impl<'a, A: Adapter<T> + ?Sized, T: ?Sized + $($bound)*> Adapter<$ty> for $adapter {
@@ -27,7 +27,7 @@ macro_rules! unique {
 
             define_walk!(#[inline(always)] |pointer: $ty, walk| boxed::<A, T>(pointer, walk));
         }
-        models!($(#[$cfg])* #[allow(unused_lifetimes, clippy::extra_unused_lifetimes)] ['a, T: Model + ?Sized + $($bound)*] $ty => $own;);
+        models!($(#[$cfg])* #[allow(unused_lifetimes, clippy::extra_unused_lifetimes)] ['a, T: Model + ?Sized + $($bound)*] $ty => $own $($more)?;);
     )*};
 }
 
@@ -47,8 +47,23 @@ fn boxed<'w, A: Adapter<T> + ?Sized, T: ?Sized + 'w>(value: &T, walk: &mut Walk<
 pub struct Through<A: ?Sized>(core::marker::PhantomData<A>);
 
 unique! {
-    [] Box<T> => Box<A>, Box<Own>, ALL_FACTS;
-    [] &'a mut T => &mut A, &'static mut Own, ALL_FACTS;
+    [] Box<T> => Box<A>, Box<Own>, ALL_FACTS, {
+        #[inline]
+        fn inner(&self, index: usize) -> Option<&dyn Live> {
+            (**self).inner(index)
+        }
+
+        #[inline]
+        fn same_until(&self, block: &[u8], from: usize) -> usize {
+            (**self).same_until(block, from)
+        }
+
+        #[inline]
+        fn sequence(&self) -> Option<(Sequence, usize)> {
+            (**self).sequence().map(|(_, len)| (Sequence::Boxed, len))
+        }
+    };
+    [] &'a mut T => &mut A, &'static mut Own, ALL_FACTS & !FLAT;
     [] ManuallyDrop<T> => ManuallyDrop<A>, ManuallyDrop<Own>, ALL_FACTS;
     [ToOwned] Cow<'a, T> => Through<A>, Through<Own>, CELL_FREE | SEALED;
     [] Ref<'a, T> => Through<A>, Through<Own>, CELL_FREE | SEALED;
@@ -103,7 +118,7 @@ impl<'a, A: Adapter<T> + ?Sized, T: ?Sized> Adapter<&'a T> for &A {
     type Shape = A::Shape;
     const SCHEMA: &'static Schema =
         if A::DENSE.is_some() { A::SCHEMA } else { &Schema::Shared { target: A::SCHEMA, is_counted: false } };
-    __facts!(PLAIN | CELL_FREE | SEALED; [A as Adapter<T>]);
+    __facts!(PLAIN | CELL_FREE | SEALED | if A::IS_LEAF { FLAT | EXACT } else { 0 }; [A as Adapter<T>]);
     define_walk!(
         #[inline]
         |reference: &'a T, walk| {
@@ -112,7 +127,7 @@ impl<'a, A: Adapter<T> + ?Sized, T: ?Sized> Adapter<&'a T> for &A {
             }
             // The references that an iterator yields are many, and seldom lead to one object.
             let is_large = size_of_val(*reference) > SMALL || (const { needs_drop::<T>() } && !walk.place.is_temporary);
-            let target = target::<A, T>(reference, A::FACTS & PLAIN == 0 || is_large, false, false);
+            let target = target::<A, T>(reference, A::FACTS & PLAIN == 0 || (is_large && !A::IS_LEAF), false, false);
             walk.shared((*reference, &target), A::walk, || *reference, || None);
         }
     );
@@ -139,7 +154,7 @@ macro_rules! counted {
         impl<T: ?Sized> Model for $module::Weak<T> {
             type Shape = Scalar<$module::Weak<()>>;
             const SCHEMA: &'static Schema = POINTER;
-            __facts!(PLAIN | CELL_FREE | SEALED;);
+            __facts!(PLAIN | CELL_FREE | SEALED | FLAT;);
             define_walk!(|self, walk| walk.pointer(self.as_ptr()));
         }
     )*};

@@ -65,7 +65,15 @@ macro_rules! tuple {
             });
         }
 
-        models!([$($t: Model),*] $tuple => ($(own!($t),)*););
+        models!([$($t: Model),*] $tuple => ($(own!($t),)*) {
+            #[inline]
+            fn inner(&self, index: usize) -> Option<&dyn crate::model::Live> {
+                match index {
+                    $($index => Some(&self.$index),)*
+                    _ => None,
+                }
+            }
+        };);
     };
 }
 

@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 
 use crate::__facts;
 use crate::model::shape::Seq;
-use crate::model::{Adapter, Describer, Model, Own, Walk, define_walk, models, walk_items};
+use crate::model::{Adapter, Describer, Model, Own, Walk, define_walk, models, sequence, walk_items};
 use crate::schema::{ALL_FACTS, Kind, Schema, UNIT};
 use crate::tape::dense::Dense;
 
@@ -25,9 +25,11 @@ impl<A: Adapter<T>, T> Adapter<[T]> for [A] {
     define_walk!(
         #[inline]
         |items: [T], walk| {
-            if const { A::DENSE.is_some() } {
+            if const { A::DENSE.is_some() } && !walk.tables.is_shallow {
                 walk.tape.count(items.len());
                 walk.tape.block::<T, A>(items);
+            } else if const { A::DENSE.is_some() } {
+                walk.tape.count(0);
             } else {
                 walk_items!(walk, slice items, for item => A::walk(item, walk));
             }
@@ -64,9 +66,9 @@ impl<A: Adapter<T>, T, const N: usize> Adapter<[T; N]> for [A; N] {
 }
 
 models! {
-    [T: Model] [T] => [Own];
-    [T: Model] Vec<T> => Vec<Own>;
-    [T: Model, const N: usize] [T; N] => [Own; N];
+    [T: Model] [T] => [Own] { sequence!(Fixed of T); };
+    [T: Model] Vec<T> => Vec<Own> { sequence!(Vec of T); };
+    [T: Model, const N: usize] [T; N] => [Own; N] { sequence!(Fixed of T); };
 }
 
 /// A sequence that is one slice.

@@ -7,7 +7,7 @@ use core::marker::PhantomData;
 use crate::host::erased::{Simple, downcast, type_id};
 use crate::model::shape::{Partial, Unseen};
 use crate::model::{Adapter, Model, Walk, define_walk};
-use crate::schema::{CELL_FREE, PLAIN, SEALED, Schema, leaf};
+use crate::schema::{CELL_FREE, FLAT, PLAIN, SEALED, Schema, leaf};
 
 /// The schema of a value of which only the presence is recorded.
 pub(crate) const PRESENT: &Schema = &Schema::Leaf(leaf("_", Some(0), |_, out| out.push_str("(not compared)")));
@@ -59,7 +59,7 @@ pub struct Unbounded;
 impl<T: ?Sized> Adapter<T> for Unbounded {
     type Shape = Unseen<T>;
     const SCHEMA: &'static Schema = &Schema::OneOf(SCHEMAS);
-    crate::__facts!(PLAIN | CELL_FREE | SEALED;);
+    crate::__facts!(PLAIN | CELL_FREE | SEALED | FLAT;);
     define_walk!(
         #[inline]
         |value: T, walk| {

@@ -120,7 +120,7 @@ impl Mask {
                         slot += 1;
                     }
                 }
-                Step::Part(_) => {}
+                Step::Part(_) | Step::Appears => {}
             }
         }
         let end = self.cursors.len;

@@ -25,6 +25,8 @@ pub(crate) enum Step {
     EveryPart,
     /// The keys in the slots `first..end`.
     Keys(usize, usize),
+    /// The end of a path whose last key is `new`: the element may appear, and no more.
+    Appears,
 }
 
 /// One path of a frame.
@@ -177,6 +179,7 @@ impl Mask {
                     Step::Keys(..) => {}
                     Step::Part(step) if is_same_name(step, name) => cursor.step += 1,
                     Step::Part(step) if cursor.step + 1 < cursor.end || !includes(groups, step) => continue,
+                    Step::Appears => continue,
                     Step::Part(_) | Step::EveryPart => return None,
                 }
                 if cursor.step == cursor.end {
@@ -186,6 +189,13 @@ impl Mask {
             self.cursors.push(cursor);
         }
         Some(self.since(mark))
+    }
+
+    /// Whether the scope of an element that was absent lets it appear.
+    pub fn may_appear(&self, scope: Scope) -> bool {
+        let ends =
+            |cursor: &Cursor| cursor.selector == NO_SELECTOR && matches!(self.steps.items[cursor.step], Step::Appears);
+        self.cursors.items[scope.start..scope.end].iter().any(ends)
     }
 
     /// The cursors of a scope. Two scopes with the same cursors allow the same changes.

@@ -1,6 +1,7 @@
 //! The `Model` trait, and the walk that records a value of it on a tape.
 
 mod describe;
+mod live;
 mod recording;
 pub(crate) mod shape;
 mod walk;
@@ -8,11 +9,13 @@ mod walk;
 use core::marker::PhantomData;
 
 pub use describe::{AsMap, AsOrderedMap, AsSeq, AsSet, Describer, Gather};
+pub(crate) use live::Whole;
+pub use live::{Live, Sequence};
 pub(crate) use recording::{AnyModel, Recording};
 pub use walk::{Borrows, Gate, Walk};
 pub(crate) use walk::{Confinement, Place, Target, walk_items};
 
-use crate::schema::{CELL_FREE, PLAIN, Part, SEALED, Schema};
+use crate::schema::{ALL_FACTS, Part, STD_ONLY, Schema};
 use crate::tape::dense::{Dense, Proof};
 use shape::Shape;
 
@@ -74,7 +77,10 @@ pub trait Model {
 
     /// The facts that a derived type may have, as far as the fields outside its model go.
     #[doc(hidden)]
-    const OWN_FACTS: u8 = PLAIN | CELL_FREE | SEALED;
+    const OWN_FACTS: u8 = ALL_FACTS & !STD_ONLY;
+    /// Whether it is a number, a string or the like.
+    #[doc(hidden)]
+    const IS_LEAF: bool = false;
 
     /// A part of this type, still to be named.
     #[doc(hidden)]
@@ -98,6 +104,37 @@ pub trait Model {
     {
         walk.computed(self, Borrows::FromLocals, &[], |to| self.describe(to));
     }
+
+    /// The part or the item at an index, if notes can follow it.
+    #[doc(hidden)]
+    #[inline]
+    fn inner(&self, _index: usize) -> Option<&dyn Live> {
+        None
+    }
+
+    /// For a sequence that is recorded as a block, a position from `from` on before which no item differs from a block.
+    #[doc(hidden)]
+    #[inline]
+    fn same_until(&self, _block: &[u8], from: usize) -> usize {
+        from
+    }
+
+    /// The value, with its type forgotten.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn live(&self) -> Option<&dyn Live>
+    where
+        Self: Sized,
+    {
+        Some(self)
+    }
+
+    /// Its kind and its length, if it is one of std's sequences.
+    #[doc(hidden)]
+    #[inline]
+    fn sequence(&self) -> Option<(Sequence, usize)> {
+        None
+    }
 }
 
 /// A way to model a `T` other than its own.
@@ -111,7 +148,8 @@ pub trait Adapter<T: ?Sized> {
     type Shape: Shape;
     const SCHEMA: &'static Schema;
     const DENSE: Option<Dense<T>> = None;
-    const PART: Part = Part::new("", || Self::SCHEMA, Self::FACTS);
+    const PART: Part = Part::new("", || Self::SCHEMA, Self::FACTS).unfollowed();
+    const IS_LEAF: bool = false;
 
     no_facts!();
 
@@ -150,6 +188,8 @@ impl<T: Model + ?Sized> Adapter<T> for Own {
     type Shape = T::Shape;
     const SCHEMA: &'static Schema = T::SCHEMA;
     const DENSE: Option<Dense<T>> = T::DENSE;
+    const PART: Part = T::PART;
+    const IS_LEAF: bool = T::IS_LEAF;
     __facts!(crate::schema::ALL_FACTS; [T as Model]);
     define_walk!(
         #[inline(always)]
@@ -177,15 +217,40 @@ macro_rules! __model_as {
 
 /// Gives each type the model that its adapter does.
 macro_rules! models {
-    ($($(#[$cfg:meta])* [$($generics:tt)*] $ty:ty => $adapter:ty;)*) => {$(
+    ($($(#[$cfg:meta])* [$($generics:tt)*] $ty:ty => $adapter:ty $({ $($more:tt)* })?;)*) => {$(
         $(#[$cfg])*
         impl<$($generics)*> $crate::model::Model for $ty {
             type Shape = <$adapter as $crate::model::Adapter<Self>>::Shape;
             $crate::__model_as!($adapter);
+            $($($more)*)?
         }
     )*};
 }
 pub(crate) use models;
+
+/// Lets notes follow the items of a sequence of this kind.
+macro_rules! sequence {
+    ($kind:ident of $item:ident) => {
+        $crate::model::sequence!($kind);
+
+        #[inline]
+        fn same_until(&self, block: &[u8], from: usize) -> usize {
+            $crate::tape::first_difference::<$item, $crate::model::Own>(self, block, from)
+        }
+    };
+    ($kind:ident) => {
+        #[inline]
+        fn inner(&self, index: usize) -> Option<&dyn $crate::model::Live> {
+            if index < self.len() { Some(&self[index]) } else { None }
+        }
+
+        #[inline]
+        fn sequence(&self) -> Option<($crate::model::Sequence, usize)> {
+            Some(($crate::model::Sequence::$kind, self.len()))
+        }
+    };
+}
+pub(crate) use sequence;
 
 /// The `describe` of a type that has its own `walk`.
 #[doc(hidden)]

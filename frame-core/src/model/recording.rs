@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use super::{Adapter, Confinement, Model, Place, Walk};
 use crate::buffers::{Stack, Table};
-use crate::host::{Floor, Suspension};
+use crate::host::{Floor, Suspension, nanoseconds};
 use crate::schema::{CELL_FREE, Schema};
 use crate::tape::digest::mix;
 use crate::tape::{Object, Reader, Tape, Value, WORD};
@@ -13,6 +13,28 @@ use crate::tape::{Object, Reader, Tape, Value, WORD};
 pub(crate) struct Recording {
     pub tape: Tape,
     pub tables: Tables,
+    pub clock: Clock,
+}
+
+/// The time that a check has taken, if it is timed.
+#[derive(Default)]
+pub(crate) struct Clock {
+    pub is_running: bool,
+    pub spent: u64,
+}
+
+impl Clock {
+    #[inline(always)]
+    pub fn start(&self) -> u64 {
+        if self.is_running { nanoseconds() } else { 0 }
+    }
+
+    #[inline(always)]
+    pub fn stop(&mut self, start: u64) {
+        if self.is_running {
+            self.spent += nanoseconds() - start;
+        }
+    }
 }
 
 /// What a walk notes beside the tape.
@@ -20,6 +42,8 @@ pub(crate) struct Recording {
 pub(crate) struct Tables {
     pub view: &'static str,
     pub is_too_deep: bool,
+    /// Whether collections are recorded as empty, and locks and getters as busy.
+    pub is_shallow: bool,
     #[cfg(frame_assert_audit)]
     pub has_busy_cells: bool,
     pub(super) floor: Floor,
@@ -147,12 +171,13 @@ impl Recording {
     ) -> usize {
         // A getter may call checked methods.
         let _suspension = if facts & CELL_FREE == 0 { Some(Suspension::begin()) } else { None };
-        let (start, mut anchors) = (self.tape.position(), None);
+        let (start, mut anchors, time) = (self.tape.position(), None, self.clock.start());
         self.tables.floor = Floor::below_here();
         let mut walk = Walk::new(self, &mut anchors, on_shared_cell, place);
         value.walk_without(omitted, &mut walk);
         walk.finish();
         drop(walk);
+        self.clock.stop(time);
         if let Some(anchors) = anchors {
             for (number, _) in anchors.iter().filter(|(_, anchor)| !anchor.is_alive()) {
                 self.tables.objects.items[*number].is_gone = true;

@@ -121,7 +121,7 @@ macro_rules! walk_items {
                 }
             };
         }
-        if $walk.may_descend() {
+        if !$walk.tables.is_shallow && $walk.may_descend() {
             $each
         }
         $walk.close_items(start, $count);
@@ -132,7 +132,7 @@ pub(crate) use walk_items;
 impl<'w> Walk<'w> {
     #[inline(always)]
     pub(super) fn new(
-        Recording { tape, tables }: &'w mut Recording,
+        Recording { tape, tables, .. }: &'w mut Recording,
         anchors: &'w mut Anchors,
         on_shared_cell: &'w mut dyn FnMut(Confinement),
         place: Place,
@@ -328,7 +328,9 @@ impl<'w> Walk<'w> {
         while let [Gate { address: 0, .. }, rest @ ..] = others {
             others = rest;
         }
-        if others.is_empty() {
+        if others.is_empty() && self.tables.is_shallow {
+            return self.cell(address, Access::BUSY);
+        } else if others.is_empty() {
             self.cell(address, 0);
         } else if !self.pass(gates, address) {
             return;
@@ -354,7 +356,10 @@ impl<'w> Walk<'w> {
     fn pass(&mut self, gates: &[Gate], owner: usize) -> bool {
         let addresses = gates.iter().map(|gate| if gate.address == 0 { owner } else { gate.address });
         let addresses = addresses.filter(|&address| address != 0).take(Access::ADDRESSES.into());
-        let (count, is_busy) = (addresses.clone().fold(0, |count, _| count + 1), gates.iter().any(|gate| gate.is_busy));
+        let (count, is_busy) = (
+            addresses.clone().fold(0, |count, _| count + 1),
+            self.tables.is_shallow || gates.iter().any(|gate| gate.is_busy),
+        );
         if count > 0 {
             (self.on_shared_cell)(Confinement::AnyThread);
         }

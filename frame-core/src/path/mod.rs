@@ -133,6 +133,11 @@ impl<'a, S> Path<'a, S> {
         Path(self.0, PhantomData)
     }
 
+    /// Ends the path at an element that may appear, and no more.
+    pub fn appearing(self) {
+        self.0.step(Step::Appears);
+    }
+
     pub fn every_part(self) {
         self.0.step(Step::EveryPart);
     }

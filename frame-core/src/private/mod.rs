@@ -6,6 +6,7 @@
 mod arguments;
 mod body;
 mod exits;
+mod notes;
 mod paths;
 mod places;
 mod values;
@@ -20,20 +21,22 @@ pub use core::mem::{drop, offset_of};
 pub use core::ops::Bound::{Excluded, Included, Unbounded as Open};
 pub use core::option::Option::{self, None, Some};
 pub use core::pin::{Pin, pin};
-pub use core::primitive::{bool, str, u8, u64};
+pub use core::primitive::{bool, str, u8, u64, usize};
 pub use core::ptr::from_ref;
 pub use core::result::Result::{Err, Ok};
-pub use core::{assert, concat, format_args, panic, stringify};
+pub use core::{assert, concat, format_args, module_path, panic, stringify};
 
 pub use alloc::boxed::Box;
 
-pub use self::{arguments::*, body::*, exits::*, paths::*, places::*, values::*, watched::*};
+pub use self::{arguments::*, body::*, exits::*, notes::*, paths::*, places::*, values::*, watched::*};
 #[cfg(frame_assert_audit)]
 pub use crate::audit;
 pub use crate::check::condition::{Deferred, evaluate, failing, only_if, read_only};
+pub use crate::check::follow::Helper;
 pub use crate::check::frame::Check;
 pub use crate::check::invariant::Subject;
 pub use crate::check::log::Held;
+pub use crate::check::meter::thoroughly;
 pub use crate::check::raise::raise;
 pub use crate::check::site::Site;
 pub use crate::check::snapshot::Snapshot;
@@ -44,21 +47,26 @@ pub use crate::host::panic_message;
 pub use crate::impls::slices::Rows;
 pub use crate::impls::unbounded::{PartlyUnbounded, Unbounded};
 pub use crate::model::shape::{At, Collection, InView, Is, Maybe, Of, OnlyPart, Opaque, Shape};
-pub use crate::model::{Adapter, AsSeq, Borrows, Gate, Gather, Model, Own, Via, Walk};
+pub use crate::model::{Adapter, AsSeq, Borrows, Gate, Gather, Live, Model, Own, Via, Walk};
+pub use crate::notes::spot::{Mark, Method};
 pub use crate::path::integer::{Integer, Literal, Span};
 pub use crate::path::key::{AnyOne, Every, Star};
 pub use crate::path::{Early, Keyed, Path, each};
 pub use crate::report::condition::Failure;
 pub use crate::report::cut::shortened;
 pub use crate::report::secrets::TypeInfo;
-pub use crate::report::violation::{ViolationKind, function_name};
-pub use crate::schema::{ALL_FACTS, CELL_FREE, PLAIN, Part, Record, SEALED, Schema, Views};
+pub use crate::report::violation::{Meter, ViolationKind, function_name};
+pub use crate::schema::{ALL_FACTS, CELL_FREE, EXACT, FLAT, PLAIN, Part, Record, SEALED, STD_ONLY, Schema, Views};
 pub use crate::tape::dense::{Dense, tag, width};
 pub use crate::{__computed as computed, __describe as describe, __enabled as enabled, __facts as facts};
 pub use crate::{__model_as as model_as, __type_info as type_info};
 
 /// The traits that answer the questions.
 pub mod probing {
+    pub use super::notes::{
+        IfBorrow as _, IfContainer as _, IfHelper as _, IfKeyed as _, IfLive as _, IfMap as _, IfNoHelper as _,
+        IfNotLive as _, IfNotStd as _, IfRivalled as _, IfSliced as _, IfStd as _, IfTarget as _,
+    };
     pub use super::paths::{
         BorrowedKeys as _, ClonedKeys as _, IfDeclared as _, IfGrid as _, IfLeaves as _, IfNotDeclared as _,
         IfNotGrid as _,

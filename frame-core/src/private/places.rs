@@ -105,6 +105,50 @@ pub fn indexed_mut<'a, C: Container<Own: Indexed<I>> + ?Sized, I>(container: &'a
     container.own_mut()
 }
 
+/// One of std's maps.
+#[diagnostic::on_unimplemented(
+    message = "cannot check the frame: the result is borrowed through `{Self}`, whose `entry` may change it",
+    note = "let the frame allow all of it, split the function, check at the call site with `assert_frame!`, or write `#[frame(*)]`"
+)]
+pub trait Entries {
+    type Key;
+    fn lacks(&self, key: &Self::Key) -> bool;
+}
+
+impl<K: Ord, V> Entries for BTreeMap<K, V> {
+    type Key = K;
+    fn lacks(&self, key: &K) -> bool {
+        !self.contains_key(key)
+    }
+}
+
+#[cfg(feature = "std")]
+impl<K: Eq + core::hash::Hash, V, S: core::hash::BuildHasher> Entries for std::collections::HashMap<K, V, S> {
+    type Key = K;
+    fn lacks(&self, key: &K) -> bool {
+        !self.contains_key(key)
+    }
+}
+
+/// Whether code that is given one field of a `T`, or all of it, can change no other part of its model.
+#[must_use]
+pub const fn is_contained<T: crate::Model + ?Sized>(field: &str) -> bool {
+    use crate::schema::{CELL_FREE, FIXED, SEALED, Schema, is_same};
+    let Schema::Record(record) = T::SCHEMA else { return T::FACTS & FIXED == FIXED };
+    let (mut parts, mut is_plain, mut are_others_closed) = (record.parts, T::FACTS & FIXED == FIXED, true);
+    while let [part, rest @ ..] = parts {
+        if part.field.is_empty() || !record.is_derived {
+            return T::FACTS & FIXED == FIXED;
+        } else if is_same(part.field, field) {
+            is_plain = part.facts & FIXED == FIXED;
+        } else {
+            are_others_closed &= part.facts & CELL_FREE != 0;
+        }
+        parts = rest;
+    }
+    record.facts & SEALED != 0 && (is_plain || (are_others_closed && !field.is_empty()))
+}
+
 /// A reference that becomes the returned one with no `Deref` of the user's.
 #[diagnostic::on_unimplemented(
     message = "cannot check the frame: `{Self}` becomes `{To}` through a `Deref` that may change it",

@@ -29,6 +29,14 @@ macro_rules! __type_info {
 /// A type, with no value at hand.
 pub struct Typed<T: ?Sized>(PhantomData<T>);
 
+impl<T: ?Sized> Clone for Typed<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for Typed<T> {}
+
 impl<T: ?Sized> Typed<T> {
     pub const NEW: Self = Self(PhantomData);
 

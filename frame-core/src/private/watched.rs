@@ -6,7 +6,7 @@ use core::ops::Deref;
 
 use crate::check::site::Body;
 use crate::model::Model;
-use crate::schema::CELL_FREE;
+use crate::schema::{CELL_FREE, Schema};
 
 /// The object behind a receiver such as `Pin<&mut Self>`.
 #[inline(always)]
@@ -64,10 +64,13 @@ impl<T: Model + ?Sized> Type<T> {
     /// Whether it cannot change behind `&`.
     pub const IS_FROZEN: bool = T::FACTS & crate::schema::PLAIN != 0;
     pub const IS_CELL_FREE: bool = T::FACTS & CELL_FREE != 0;
+    pub const MODEL: Option<&'static Schema> = Some(T::SCHEMA);
+    pub const HAS_MODEL: bool = true;
 }
 
 impl<T: Deref + ?Sized> Type<T> {
     pub const BODY: Body<T> = Body::new(true);
+    pub const DEREFS: bool = true;
 }
 
 pub trait IfNoDeref<T: ?Sized> {
@@ -89,6 +92,9 @@ pub trait Unknown {
     /// A parameter with no model is not watched.
     const IS_FROZEN: bool = true;
     const IS_CELL_FREE: bool = true;
+    const MODEL: Option<&'static Schema> = None;
+    const HAS_MODEL: bool = false;
+    const DEREFS: bool = false;
     const IS_FUTURE: bool = false;
     const ALLOWED_FACTS: u8 = !crate::schema::SEALED;
 }
@@ -162,3 +168,13 @@ pub trait IfNoSuccessor<'a, T> {
 }
 
 impl<'a, T, R> IfNoSuccessor<'a, T> for &Outcome<'a, T, R> {}
+
+/// Stands among the fields of a derived type to take away the facts that it does not have.
+pub struct Keeping<const FACTS: u8>;
+
+impl<const FACTS: u8> Model for Keeping<FACTS> {
+    type Shape = crate::model::shape::Opaque;
+    const SCHEMA: &'static Schema = crate::schema::UNIT;
+    crate::__facts!(FACTS;);
+    crate::model::define_walk!(|self, _| ());
+}

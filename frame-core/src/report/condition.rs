@@ -66,7 +66,7 @@ impl Failure<'_> {
             ViolationKind::Postcondition => "postcondition",
             _ => "invariant",
         };
-        let message = self.message.map(|message| format!(": {message}")).unwrap_or_default();
+        let message = self.message.map_or_default(|message| format!(": {message}"));
         let (whole, operand) = self.text;
         let mut lines =
             Vec::from([format!("{kind} violated {} `{function}`{message}", self.moment), format!("  {whole}")]);

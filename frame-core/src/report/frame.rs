@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use super::cut::{around, divergence};
 use super::render::{Renderer, SECRET};
 use super::secrets::{has_literal, parts_of, without_literals};
-use super::violation::{Change, Violation, ViolationKind, function_name};
+use super::violation::{Change, Meter, Violation, ViolationKind, function_name};
 use crate::diff::{Findings, Found, Segment, What};
 use crate::impls::leaves::FIELD;
 use crate::mask::{Key, Mask, Pick, Slot, Step};
@@ -28,9 +28,7 @@ fn components(text: &str) -> Vec<&str> {
 
 /// A frame, as it was written.
 pub struct Written {
-    pub function: &'static str,
-    /// It gives the name of the type that the function belongs to, or nothing.
-    pub owner: fn() -> &'static str,
+    pub meter: Meter,
     /// The names of the watched objects. The receiver's is empty.
     pub roots: &'static [&'static str],
     /// The paths that have no guard.
@@ -57,9 +55,9 @@ impl Report<'_> {
     pub fn violation(&self) -> Violation {
         // A macro's check is named by its call, which may spell out a key.
         let mut texts = self.frame.guarded.iter().map(|guarded| guarded.0).chain([self.frame.paths]);
-        let is_telling =
-            has_literal(self.frame.function) && texts.any(|paths| paths.contains('[') && self.names_secret(paths));
-        let function = function_name(self.frame.owner, if is_telling { "…" } else { self.frame.function });
+        let is_telling = has_literal(self.frame.meter.function)
+            && texts.any(|paths| paths.contains('[') && self.names_secret(paths));
+        let function = function_name(self.frame.meter.owner, if is_telling { "…" } else { self.frame.meter.function });
         let (changes, change_count) = self.changes();
         let mut lines = Vec::from([format!("frame violation in `{function}`")]);
         let is_empty = self.frame(&mut lines);
@@ -248,6 +246,8 @@ impl Report<'_> {
     fn sides(&self, what: What) -> [Option<String>; 2] {
         match what {
             What::Secret => [Some(SECRET.into()), Some(SECRET.into())],
+            What::Inserted => [None, Some("(inserted by the result)".into())],
+            What::Lent => [Some("(as it is)".into()), Some("(whatever the result makes of it)".into())],
             What::Moved(from, to) => [from, to].map(|position| Some(format!("(position {position})"))),
             What::Values(old, new) => {
                 let [old, new] = [old, new].map(|side| side.map(|value| self.renderer.value(value)));

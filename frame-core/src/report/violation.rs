@@ -43,6 +43,13 @@ pub struct Change {
     pub(crate) after: Option<String>,
 }
 
+/// Names the function of one attribute. The time that the attribute's checks take is kept under its address.
+pub struct Meter {
+    pub(crate) function: &'static str,
+    /// It gives the name of the type that the function belongs to, or nothing.
+    pub(crate) owner: fn() -> &'static str,
+}
+
 /// Makes `Bank::transfer` from `app::Bank<u8>` and `transfer`.
 #[must_use]
 pub fn function_name(owner: fn() -> &'static str, function: &str) -> String {

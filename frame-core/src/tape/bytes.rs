@@ -121,6 +121,14 @@ impl Tape {
         self.at = self.base;
     }
 
+    /// Forgets what lies past a position.
+    #[inline]
+    pub fn truncate(&mut self, position: usize) {
+        if position < self.position() {
+            self.at = self.base + position;
+        }
+    }
+
     /// Makes room for `more` bytes.
     #[cold]
     #[inline(never)]
@@ -292,4 +300,47 @@ pub(super) fn are_equal(bytes: &[u8], a: usize, b: usize, len: usize) -> bool {
             && b <= bytes.len() - len
             // SAFETY: both runs lie within the slice.
             && unsafe { memcmp(&raw const bytes[a] as *const c_void, &raw const bytes[b] as *const c_void, len) == 0 })
+}
+
+/// Whether two runs, each given by its start and its end, hold the same bytes.
+#[inline]
+pub(crate) fn is_repeat(bytes: &[u8], a: (usize, usize), b: (usize, usize)) -> bool {
+    a.1 - a.0 == b.1 - b.0 && are_equal(bytes, a.0, b.0, a.1 - a.0)
+}
+
+/// The position of the first item from `from` on whose bytes are not those in a recorded block, or else their number.
+#[inline]
+pub(crate) fn first_difference<T, P: Proof<T> + ?Sized>(items: &[T], block: &[u8], mut from: usize) -> usize {
+    const RUN: usize = 256;
+    let (len, width) = (items.len(), const { width_of::<T, P>() });
+    if width == 0 || block.len() != len * width || from > len {
+        return from;
+    }
+    let (base, old) = (&raw const *items as *const u8 as usize, &raw const *block as *const u8 as usize);
+    // SAFETY: the proof says that the first bytes of each item are initialised, and the block has as many for each.
+    unsafe {
+        if const { width_of::<T, P>() == size_of::<T>() } {
+            let is_same = |from: usize, run: usize| {
+                memcmp((base + from * width) as *const c_void, (old + from * width) as *const c_void, run * width) == 0
+            };
+            for run in [RUN * 16, RUN, 16] {
+                while run > 0 && from + run <= len && is_same(from, run) {
+                    from += run;
+                }
+            }
+        }
+        let (mut new, mut at, end) = (base + from * size_of::<T>(), old + from * width, old + len * width);
+        while at < end
+            && if const { matches!(width_of::<T, P>(), 8..=16) } {
+                at!(at, u64) == at!(new, u64)
+                    && at!(plus!(at, width_of::<T, P>().saturating_sub(8)), u64)
+                        == at!(plus!(new, width_of::<T, P>().saturating_sub(8)), u64)
+            } else {
+                memcmp(at as *const c_void, new as *const c_void, width) == 0
+            }
+        {
+            (at, new) = (plus!(at, width_of::<T, P>()), plus!(new, size_of::<T>()));
+        }
+        (at - old) / width
+    }
 }

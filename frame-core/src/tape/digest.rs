@@ -4,6 +4,7 @@
 use alloc::collections::BTreeMap;
 use core::cmp::Ordering;
 
+use super::bytes::{WORD, word};
 use super::{Cell, Node, Reader, Value, rank};
 use crate::schema::{Kind, Schema};
 
@@ -11,17 +12,29 @@ use crate::schema::{Kind, Schema};
 const DEPTH: u8 = 12;
 
 #[inline(always)]
+#[expect(clippy::manual_rotate, reason = "that is a call when unoptimised")]
 pub(crate) const fn mix(hash: u64, next: u64) -> u64 {
-    (hash.rotate_left(23) ^ next).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    ((hash << 23 | hash >> 41) ^ next).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
-fn digest(mut bytes: &[u8]) -> u64 {
-    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
-    while let [byte, rest @ ..] = bytes {
-        hash = (hash ^ *byte as u64).wrapping_mul(0x0100_0000_01b3);
-        bytes = rest;
+fn digest(bytes: &[u8]) -> u64 {
+    digest_at(bytes, 0, bytes.len())
+}
+
+/// A digest of some bytes of a tape.
+#[inline(always)]
+pub(crate) fn digest_at(bytes: &[u8], mut start: usize, end: usize) -> u64 {
+    let mut hash = 0;
+    while start + WORD <= end {
+        hash = mix(hash, word(bytes, start) as u64);
+        start += WORD;
     }
-    mix(hash, 0)
+    let mut last = 0;
+    while start < end {
+        last = last << 8 | bytes[start] as u64;
+        start += 1;
+    }
+    mix(hash, last + 1)
 }
 
 /// Says whether a cell is left out of a comparison because another call may have written to it.

@@ -9,11 +9,12 @@ use syn::{FnArg, Visibility};
 use crate::expand::{self, docs};
 use crate::plan::Plan;
 use crate::plan::inline::{AssertFrame, Pattern};
+use crate::plan::notes::helpers::{self, Help};
 use crate::syntax::condition::Conditions;
 use crate::syntax::frame::Frame;
 use crate::syntax::function::{Block, Function, Member};
 use crate::syntax::marker::{Kind, Marker, is_inert, is_marker};
-use crate::tokens::Errors;
+use crate::tokens::{Errors, code, import};
 
 pub fn expand(kind: Kind, arguments: TokenStream, item: &TokenStream) -> TokenStream {
     let marker = Marker::new(kind, arguments);
@@ -24,7 +25,7 @@ pub fn expand(kind: Kind, arguments: TokenStream, item: &TokenStream) -> TokenSt
     let name = kind.name();
     match Block::parse(item.clone()).map(|block| (block.as_impl(), block)) {
         Some((Some(header), block)) if matches!(kind, Kind::Frame | Kind::Invariant) => {
-            if let Some(expanded) = errors.take(on_block(marker, block, header.trait_.is_some())) {
+            if let Some(expanded) = errors.take(on_block(marker, block, &header)) {
                 return expanded;
             }
         }
@@ -62,8 +63,9 @@ fn add(marker: &Marker, mut function: Function, may_finish: bool) -> TokenStream
     function.into_token_stream()
 }
 
-fn on_block(mut marker: Marker, mut block: Block, is_of_trait: bool) -> syn::Result<TokenStream> {
-    let is_frame = marker.kind == Kind::Frame;
+fn on_block(mut marker: Marker, mut block: Block, header: &syn::ItemImpl) -> syn::Result<TokenStream> {
+    let (is_frame, is_of_trait, mut declared) =
+        (marker.kind == Kind::Frame, header.trait_.is_some(), TokenStream::new());
     if is_frame {
         let frame = Frame::parse(marker.arguments.clone())?;
         if let Some(span) = frame.paths.first().map(|path| path.span).or(frame.infer) {
@@ -90,13 +92,23 @@ fn on_block(mut marker: Marker, mut block: Block, is_of_trait: bool) -> syn::Res
                 Visibility::Inherited if !is_of_trait => Kind::Helper,
                 _ => Kind::BlockInvariant,
             };
+            if let Some(help) = helpers::of(function).filter(|_| is_frame && !is_of_trait) {
+                declared.extend(helpers::declare(header, function, help));
+                if help == Help::TakesNotes {
+                    Marker::new(Kind::Noting, TokenStream::new()).attach(function, marker.named_crate().as_ref());
+                }
+            }
             // What `#[contract]` adds to an impl is part of the method that calls it.
             if !function.sig.ident.to_string().starts_with("__") {
                 *member = Member::Other(add(&marker, (**function).clone(), may_finish));
             }
         }
     }
-    Ok(block.into_token_stream())
+    let krate = marker.named_crate().and_then(|krate| syn::parse2(krate).ok());
+    let declared = (!declared.is_empty())
+        .then(|| import(krate.as_ref()))
+        .map(|import| code!(const _: () = { #import #declared };));
+    Ok(quote!(#block #declared))
 }
 
 /// Builds the one wrapper of a function from all its clauses.

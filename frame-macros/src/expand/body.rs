@@ -129,10 +129,15 @@ impl Function<'_> {
             .unzip();
         let (pause, resume) = (
             pause.map(|look_ups| code!(#look_ups check.pause();)),
-            resume.map(|snapshots| code!(if check.is_on() { #snapshots })),
+            resume.map(|snapshots| code!(if check.is_open() { #snapshots })),
         );
         let future = wrapped(code!(#resume #run));
         code!(#before #midway #making #settled #pause #future)
+    }
+
+    /// It comes before the body, which may borrow the check.
+    fn task(&self) -> Option<TokenStream> {
+        self.running_frame().map(|_| code!(let task = check.task();))
     }
 
     /// Awaits a future as the body of this call.
@@ -154,12 +159,12 @@ impl Function<'_> {
             {
                 let object = self.frame_code(frame).watched(root);
                 if root.argument().is_some_and(Argument::is_exclusive_borrow) {
-                    code!(check.task().run(#future).await)
+                    code!(task.run(#future).await)
                 } else {
-                    code!(check.task().watch(#future, __frame::Some(#object)).await)
+                    code!(task.watch(#future, __frame::Some(#object)).await)
                 }
             }
-            Some(_) => code!(check.task().run(#future).await),
+            Some(_) => code!(task.run(#future).await),
             None => code!(#future.await),
         }
     }
@@ -194,7 +199,8 @@ impl Function<'_> {
                 let block = enclosed(code!(#expect_result #lending #handover #block));
                 let (future, run) =
                     ((!is_made).then(|| code!(let future = async #block;)), self.awaited(code!(future)));
-                code!(#future let result = #run; #returned #after result)
+                let task = self.task();
+                code!(#task #future let result = #run; #returned #after result)
             }
             Form::Enclosed => {
                 let prelude = code!(#midway #lending #handover);
@@ -216,13 +222,14 @@ impl Function<'_> {
                 });
                 let mut run = code!(let result: #output = 'body: { if false { break 'body __frame::never(); } #midway #lending #handover #block }; #returned #after);
                 let mut value = code!(result);
-                for Pick { label, names, reborrows, verdict: result, place } in picks {
-                    run = code!(let (#(#names,)*) = #label: { #run return #value; }; #reborrows let #verdict = &#result; #after);
+                for Pick { label, names, reborrows, verdict: result, place, notes, reserve, .. } in picks {
+                    run = code!(let (#(#names,)*) = #label: { #run return #value; }; #reborrows #notes #reserve let #verdict = &#result; #after);
                     value = code!({ #place });
                 }
                 if body.is_async {
                     let block = enclosed(code!(#expect_result #in_place #run #value));
-                    return self.awaited(code!(async #block));
+                    let (task, run) = (self.task(), self.awaited(code!(async #block)));
+                    return code!(#task #run);
                 }
                 // Should a macro with the name of one of std's leave early, the check says so.
                 let watchdog =

@@ -33,8 +33,14 @@ impl Function<'_> {
     pub(super) fn contract(&self, contract: &Contract) -> Hooks {
         let (is_idle, tester) =
             (matches!(contract.switch, Switch::Never), |moment| Tester { function: self, contract, moment });
-        let enabled = self.enabled(&contract.switch);
-        let hooks = match contract.role {
+        // What is evaluated in place costs less than asking whether it may.
+        let (meter, is_timed) = (contract.meter(), !contract.is_scalar && !self.checks.scope.is_const);
+        let due =
+            self.due(&contract.switch, &code!(#meter)).filter(|_| is_timed || matches!(contract.switch, Switch::If(_)));
+        let (enabled, due) = (self.enabled(&contract.switch), due.map(|due| code!(&& #due)));
+        let (enabled, name, owner) = (code!(#enabled #due), &self.checks.name, self.owner());
+        let meter = is_timed.then(|| code!(let #meter = const { &__frame::Meter::new(#name, #owner) };));
+        let Hooks { before, after } = match contract.role {
             Role::Precondition => {
                 let tests = tester("in").evaluate(&code!(()));
                 Hooks { before: code!(if #enabled { #tests }), after: TokenStream::new() }
@@ -42,6 +48,7 @@ impl Function<'_> {
             Role::Postcondition => self.postcondition(contract, &enabled),
             Role::Invariant(moments) => self.invariant(contract, moments, &enabled),
         };
+        let hooks = Hooks { before: code!(#meter #before), after };
         let needs_result =
             contract.result.is_some() || matches!(contract.role, Role::Invariant(moments) if moments.on_result);
         if is_idle { self.type_checked(hooks, needs_result) } else { hooks }
@@ -52,18 +59,21 @@ impl Function<'_> {
         let (olds, result) =
             (code!((#(#names,)*)), contract.result.as_ref().map(|result| code!(let #result = returned;)));
         let tests = Tester { function: self, contract, moment: "in" }.evaluate(&olds);
-        if contract.olds.is_empty() && !matches!(contract.switch, Switch::If(_)) && self.clauses.gate.is_none() {
+        if contract.olds.is_empty()
+            && !matches!(contract.switch, Switch::If(_) | Switch::Sampled(_))
+            && self.clauses.gate.is_none()
+        {
             return Hooks { before: TokenStream::new(), after: code!(if #enabled { #result #tests }) };
         }
         let values = contract.olds.iter().map(|old| match (old_value(old), contract.deferred.iter().find(|deferred| deferred.0 == old.name)) {
             (value, Some((_, way))) => code!(__frame::Deferred::new(|| if true #(&& #way)* { __frame::Some(#value) } else { __frame::None })),
             (value, None) => value,
         });
-        let values = code!((#(#values,)*));
+        let (values, meter) = (code!((#(#values,)*)), contract.meter());
         let save = match (contract.is_scalar, self.checks.scope.is_const) {
             (true, _) => code!(#saved = __frame::Some(#values);),
             (false, true) => code!(if false { __frame::read_only(&|| #values); } #saved = __frame::Some(#values);),
-            (false, false) => code!(#saved = __frame::evaluate((), |()| #values);),
+            (false, false) => code!(#saved = __frame::evaluate(#meter, (), |()| #values);),
         };
         Hooks {
             before: code!(let mut #saved = __frame::None; if #enabled { #save }),
@@ -139,7 +149,7 @@ impl Function<'_> {
     fn mention(&self, Mention { origin, fields }: &Mention) -> TokenStream {
         let step = |len: usize| {
             let (name, fields) = (
-                fields[..len].last().map(|field| text(field).trim_start_matches("r#").to_owned()).unwrap_or_default(),
+                fields[..len].last().map_or_default(|field| text(field).trim_start_matches("r#").to_owned()),
                 &fields[..len],
             );
             let typed = match origin {
@@ -180,7 +190,10 @@ impl Tester<'_> {
         match (self.contract.is_scalar, self.function.checks.scope.is_const) {
             (true, _) => tests,
             (false, true) => code!(if false { __frame::read_only(&|| { #tests }); } #tests),
-            (false, false) => code!(__frame::evaluate(#olds, |#olds| { #tests });),
+            (false, false) => {
+                let meter = self.contract.meter();
+                code!(__frame::evaluate(#meter, #olds, |#olds| { #tests });)
+            }
         }
     }
 
@@ -227,8 +240,7 @@ impl Tester<'_> {
             Role::Invariant(_) => "Invariant",
         };
         if function.checks.scope.is_const {
-            let message =
-                contract.message.as_ref().map(|(message, _)| format!(": {}", message.value())).unwrap_or_default();
+            let message = contract.message.as_ref().map_or_default(|(message, _)| format!(": {}", message.value()));
             let report = format!("{} violated {moment} `{name}`{message}\n  {whole}", kind.to_lowercase());
             return quote::quote_spanned!(contract.span=> if true { __frame::panic!("{}", #report) });
         }

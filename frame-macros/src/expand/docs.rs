@@ -41,7 +41,7 @@ pub fn of(clauses: &Clauses) -> Option<Attribute> {
         let frames = framing.frames.iter().filter(|frame| !frame.paths.is_empty());
         let len = items.len();
         items.extend(frames.map(|frame| {
-            let guard = frame.guard.as_ref().map(|guard| format!(" if {}", quoted(&text(guard)))).unwrap_or_default();
+            let guard = frame.guard.as_ref().map_or_default(|guard| format!(" if {}", quoted(&text(guard))));
             format!("May change {}{guard}", quoted(&frame.text()))
         }));
         items.push(if items.len() == len { "Changes nothing" } else { "Changes nothing else" }.into());

@@ -7,6 +7,7 @@ use super::paths::Paths;
 use super::{Function, Hooks, audit, number};
 use crate::plan::audit::IS_ON as IS_AUDITED;
 use crate::plan::frame::{FrameCheck, Mode, Proof, UNPROVABLE};
+use crate::plan::notes::Noting;
 use crate::plan::reach::Runs;
 use crate::plan::roots::{Held, Root, Source};
 use crate::syntax::signature::Hold;
@@ -21,6 +22,8 @@ pub(super) struct Frame<'a> {
     pub model: Option<&'a TokenStream>,
     /// Statements that come first at both ends.
     pub prelude: TokenStream,
+    /// The statement that starts on the notes, if the body takes any.
+    pub follow: Option<TokenStream>,
 }
 
 impl Frame<'_> {
@@ -134,7 +137,14 @@ impl Frame<'_> {
             .filter(|root| root.argument().is_none() && !root.name.is_empty() && self.plan.roots.len() > 1)
             .map(|root| self.watched(root));
         let (early, late, first, last) = (paths.before, paths.after, extra.before, extra.after);
-        let before = code!(#variables let mut check = #start; if check.is_on() { #opening #(check.initialise(#statics);)* #early #first #snapshots });
+        let (early, follow) = (code!(#(check.initialise(#statics);)* #early #first), &self.follow);
+        let early = (!early.is_empty()).then(|| code!(if check.is_on() { #early }));
+        let before = if opening.is_empty() {
+            code!(#early #follow #snapshots)
+        } else {
+            code!(if check.is_open() { #opening #early #follow #snapshots })
+        };
+        let before = code!(#variables let mut check = #start; #before);
         if !self.plan.ends_late() {
             return Hooks { before: code!(#before #note), after: TokenStream::new() };
         }
@@ -152,11 +162,15 @@ impl Frame<'_> {
             .needs_successor
             .as_ref()
             .map(|result| code!(result.span() => __frame::infallible::<Self, _>(returned);));
+        let revisit = follow
+            .as_ref()
+            .map(|_| self.watched(&self.plan.roots[0]))
+            .map(|this| code!(check.revisit((&__frame::Probe(&*#this)).live());));
         let late = code!(#successor #late #last #look_ups);
         let late = (!late.is_empty()).then(|| code!(if check.is_on() { #opening #late }));
         // In a `#[track_caller]` function, a report would be located at its caller, unless a closure stands between.
         let end = if is_tracking_caller { code!(__frame::run(|| #end)) } else { end };
-        Hooks { before, after: code!(#late #note #end;) }
+        Hooks { before, after: code!(#late #revisit #note #end;) }
     }
 }
 
@@ -177,7 +191,18 @@ fn proof(Proof { named, is_shared, runs, allowed }: &Proof, this: &Ident) -> Tok
 
 impl Function<'_> {
     pub(super) fn frame_code<'a>(&'a self, plan: &'a FrameCheck) -> Frame<'a> {
-        Frame { plan, model: self.clauses.model.as_ref(), prelude: TokenStream::new() }
+        let this =
+            self.checks.scope.receiver().filter(|_| self.checks.body.noting.is_some()).map(|receiver| &receiver.name);
+        let follow = this.map(|this| code!(check.follow(site, (&__frame::Probe(&*#this)).live());));
+        Frame { plan, model: self.clauses.model.as_ref(), prelude: TokenStream::new(), follow }
+    }
+
+    /// What the site is told of the body's notes.
+    fn noting(&self) -> Option<TokenStream> {
+        let Noting { paths, is_helper } = self.checks.body.noting.as_ref()?;
+        let paths = paths.as_ref().map_or_else(|| code!(None), |paths| code!(Some(&[#(&[#(#paths),*]),*])));
+        let helping = is_helper.then(|| code!(.helping()));
+        Some(code!(.noting(<__frame::Type<Self>>::MODEL, <__frame::Type<Self>>::DEREFS, __frame::#paths) #helping))
     }
 
     pub(super) fn frame(&self, plan: &FrameCheck) -> Hooks {
@@ -187,13 +212,16 @@ impl Function<'_> {
             frame.site(&self.checks.name),
             plan.proof.as_ref().map_or_else(|| code!(.of(#owner)), |own| proof(own, &this)),
         );
+        let (noting, follow) = (self.noting(), &frame.follow);
+        // A method whose own frame is not checked still takes notes for its callers.
+        let helping = follow.as_ref().map(|follow| code!(let site = const { &#site #noting }; let mut check = __frame::Check::idle(__frame::enabled!()); #follow));
         if let Mode::ToInfer(span) = plan.mode {
             let before = warning(
                 "FrameToInfer",
                 span,
                 "this frame checks nothing until it is filled in: run `cargo frame infer --write`",
             );
-            return Hooks { before, after: TokenStream::new() };
+            return Hooks { before: code!(#before #helping), after: TokenStream::new() };
         }
         if plan.mode != Mode::Run {
             let (variables, Hooks { before, after }) = frame.paths();
@@ -214,13 +242,18 @@ impl Function<'_> {
                 (plan.mode == Mode::Proved)
                     .then(|| code!(plan.span => const { __frame::assert!(#is_proven, #UNPROVABLE) };)),
             );
+            hooks.before.extend(helping);
             return hooks;
         }
         let is_future = body.is_async && self.checks.future.as_ref().is_none_or(|future| future.making.is_none());
-        let (new, enabled) = (if is_future { code!(of_future) } else { code!(new) }, self.enabled(&plan.switch));
+        let (enabled, due) = (self.enabled(&plan.switch.unconditional()), self.due(&plan.switch, &code!(site.meter())));
         let has_calls = !plan.late.is_empty() || plan.attributes.iter().any(|attribute| !attribute.is_inert);
         let evaluating = (has_calls && plan.proof.is_some()).then(|| code!(.evaluating()));
-        let start = code!(__frame::Check::#new(site, #enabled));
+        let start = match due {
+            Some(due) => code!(__frame::Check::when(site, #enabled, #enabled && #due, #is_future)),
+            None if is_future => code!(__frame::Check::when(site, #enabled, true, true)),
+            None => code!(__frame::Check::new(site, #enabled)),
+        };
         let extra = if IS_AUDITED { audit::hooks(self, &frame) } else { Default::default() };
         let Hooks { before, after } = frame.hooks(&start, extra, body.is_tracking_caller);
         let (types, unless) =
@@ -235,6 +268,9 @@ impl Function<'_> {
         });
         let audit =
             IS_AUDITED.then(|| code!(let mut audit = <__frame::audit::Audit as ::core::default::Default>::default();));
-        Hooks { before: code!(#outlived #audit let site = const { &#site #completion #evaluating }; #before), after }
+        Hooks {
+            before: code!(#outlived #audit let site = const { &#site #completion #evaluating #noting }; #before),
+            after,
+        }
     }
 }

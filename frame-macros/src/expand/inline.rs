@@ -19,7 +19,7 @@ pub fn snapshot(plan: Result<Pattern, Errors>) -> TokenStream {
         Err(errors) => return code!({ #errors }),
     };
     let (import, model) = (import(&pattern), &pattern.model);
-    let paths = Frame { plan: &pattern.frame, model: None, prelude: code!() }.paths().1.before;
+    let paths = Frame { plan: &pattern.frame, model: None, prelude: code!(), follow: None }.paths().1.before;
     code!({ #import match &(#model) { model => __frame::Snapshot::pattern(model, |check| { #paths }) } })
 }
 
@@ -29,15 +29,21 @@ pub fn assert_frame(plan: Result<AssertFrame, (Errors, TokenStream)>) -> TokenSt
         Err((errors, body)) => return code!({ #errors #body }),
     };
     let (import, model) = (import(&pattern), &pattern.model);
-    let frame = Frame { plan: &pattern.frame, model: None, prelude: code!(model.span() => let model = &(#model);) };
-    let enabled = match &pattern.frame.switch {
-        Switch::Never => code!(false),
-        Switch::If(condition) => code!(__frame::only_if(|| #condition)),
-        Switch::Default | Switch::Always => code!(true),
+    let frame = Frame {
+        plan: &pattern.frame,
+        model: None,
+        prelude: code!(model.span() => let model = &(#model);),
+        follow: None,
     };
-    let (site, new) = (frame.site(&name), if is_async { code!(of_future) } else { code!(new) });
+    let enabled = !matches!(pattern.frame.switch, Switch::Never);
+    let due = match &pattern.frame.switch {
+        Switch::Sampled(share) => code!(site.meter().sample(#share)),
+        Switch::If(condition) => code!(__frame::only_if(|| #condition)),
+        Switch::Default | Switch::Always | Switch::Never => code!(true),
+    };
+    let site = frame.site(&name);
     let Hooks { before, after } =
-        frame.hooks(&code!(__frame::Check::#new(const { &#site }, #enabled)), Default::default(), false);
+        frame.hooks(&code!(__frame::Check::when(site, #enabled, #due, #is_async)), Default::default(), false);
     let body = if has_early_exit { code!(__frame::Ok(#body)) } else { code!(#body) };
     let run = match (is_async, has_early_exit) {
         (true, _) => code!(check.task().run(__frame::pin!(async { #body })).await),
@@ -53,5 +59,5 @@ pub fn assert_frame(plan: Result<AssertFrame, (Errors, TokenStream)>) -> TokenSt
     } else {
         code!(result)
     };
-    code!({ #import #before #watchdog let result = #run; let returned = &result; #after #result })
+    code!({ #import let site = const { &#site }; #before #watchdog let result = #run; let returned = &result; #after #result })
 }

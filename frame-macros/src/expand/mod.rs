@@ -68,18 +68,24 @@ impl Function<'_> {
         if self.clauses.has_owner { code!(__frame::type_name::<Self>) } else { code!(|| __frame::enclosing(|| ())) }
     }
 
-    /// Whether a check is to run.
+    /// Whether checks are on for an attribute. Some of its calls may still be skipped.
     fn enabled(&self, switch: &Switch) -> TokenStream {
         let enabled = match switch {
-            Switch::Default => code!(__frame::enabled!()),
             Switch::Always => code!(true),
             Switch::Never => return code!(false),
-            Switch::If(condition) if self.checks.scope.is_const => code!(__frame::enabled!() && (#condition)),
-            Switch::If(condition) => {
-                code!(__frame::enabled!() && __frame::only_if(|| __frame::Truth::holds(#condition)))
-            }
+            Switch::Default | Switch::If(_) | Switch::Sampled(_) => code!(__frame::enabled!()),
         };
         self.clauses.gate.as_ref().map_or_else(|| enabled.clone(), |gate| code!(#enabled && #gate))
+    }
+
+    /// Whether this call is to be checked, unless all are.
+    fn due(&self, switch: &Switch, meter: &TokenStream) -> Option<TokenStream> {
+        match switch {
+            Switch::If(condition) if self.checks.scope.is_const => Some(code!((#condition))),
+            Switch::If(condition) => Some(code!(__frame::only_if(|| __frame::Truth::holds(#condition)))),
+            Switch::Sampled(share) => Some(code!(#meter.sample(#share))),
+            _ => None,
+        }
     }
 
     fn hooks(&self) -> Hooks {
@@ -89,7 +95,7 @@ impl Function<'_> {
             hooks.before.extend(code!(if #enabled { if let __frame::Some(_suspension) = __frame::Suspension::outermost() { #monitor } }));
         }
         self.checks.contracts.iter().for_each(|contract| hooks.around(self.contract(contract)));
-        hooks.around(self.checks.frame.as_ref().map(|frame| self.frame(frame)).unwrap_or_default());
+        hooks.around(self.checks.frame.as_ref().map_or_default(|frame| self.frame(frame)));
         hooks
     }
 

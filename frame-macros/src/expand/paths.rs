@@ -48,7 +48,7 @@ impl Paths<'_> {
                 code!((#answer, #rest))
             });
             let name = proc_macro2::Ident::new(&view.to_string(), crate::tokens::at(view.span()));
-            hooks.before.extend(code!(view.span() => { let answers = #answers; { enum #name {} __frame::known_view::<#name>(answers); } }));
+            hooks.before.extend(code!(view.span() => { let answers = #answers; { struct #name; __frame::known_view::<#name>(answers); } }));
         }
         (variables, hooks)
     }

@@ -55,7 +55,7 @@ impl Subject {
             shape_of: &|part| self.shape_of(part),
         };
         let (shape, items) = shapes.of(&self.name, &self.records, self.is_enum);
-        let (dense, facts, walk) = (self.dense(), self.facts(), self.walk());
+        let (dense, facts, walk, inner) = (self.dense(), self.facts(), self.walk(), self.inner());
         let records = self.records.iter().map(|record| self.record(record, dense.is_some() && !self.is_enum));
         let schema = if self.is_enum {
             let names = self.records.iter().filter_map(|record| record.pattern.as_ref());
@@ -84,6 +84,7 @@ impl Subject {
             fn walk_parts<'__walk>(&self, omitted: __frame::u64, walk: &mut __frame::Walk<'__walk>) where Self: '__walk {
                 #walk
             }
+            #inner
         };
         (members, items)
     }
@@ -94,9 +95,9 @@ impl Subject {
         match (self.is_raw, &unseen[..]) {
             (true, _) => Some(code!(__frame::CELL_FREE)),
             (false, []) => None,
-            (false, _) => Some(
-                code!((__frame::PLAIN | __frame::CELL_FREE | __frame::SEALED) #(& <__frame::Type<#unseen>>::ALLOWED_FACTS)*),
-            ),
+            (false, _) => {
+                Some(code!((__frame::ALL_FACTS & !__frame::STD_ONLY) #(& <__frame::Type<#unseen>>::ALLOWED_FACTS)*))
+            }
         }
     }
 
@@ -111,15 +112,55 @@ impl Subject {
             Some(code!([#ty as #bound]))
         };
         let inner: Vec<_> = self.records.iter().flat_map(|record| &record.parts).map(inner).collect::<Option<_>>()?;
-        Some(code!(__frame::facts!(derived #(#inner)*);))
+        let parts = || self.records.iter().flat_map(|record| record.parts.iter().map(move |part| (record, part)));
+        let kept = if parts().any(|(record, part)| !part.is_in_every_view() || record.is_shown_twice(part)) {
+            Some(code!(!(__frame::FLAT | __frame::EXACT)))
+        } else {
+            self.records.iter().any(|record| !record.unseen.is_empty()).then(|| code!(!__frame::EXACT))
+        };
+        let kept = kept.map(|kept| code!([__frame::Keeping<{ #kept }> as __frame::Model]));
+        Some(code!(__frame::facts!(derived #(#inner)* #kept);))
     }
 
-    fn part(&self, part: &Part, is_dense: bool) -> TokenStream {
+    /// Whether notes can follow a part.
+    fn is_followed(&self, record: &Record, part: &Part) -> bool {
+        self.is_ordinary
+            && !self.is_enum
+            && part.is_own()
+            && !record.is_shown_twice(part)
+            && !types::is_unsized(&part.declared)
+    }
+
+    /// The method through which notes reach the parts.
+    fn inner(&self) -> Option<TokenStream> {
+        let record = self.records.first()?;
+        let arm = |(index, part): (usize, &Part)| {
+            let (Source::Field(field), true) = (&part.source, self.is_followed(record, part)) else { return None };
+            let (index, live) = (
+                proc_macro2::Literal::usize_unsuffixed(index),
+                types::member(&Self::through(part, &part.declared), "live"),
+            );
+            Some(code!(#index => #live(#field),))
+        };
+        let arms: Vec<_> = record.parts.iter().enumerate().filter_map(arm).collect();
+        (!arms.is_empty()).then(|| {
+            code! {
+                #[inline]
+                fn inner(&self, index: __frame::usize) -> __frame::Option<&dyn __frame::Live> {
+                    match index { #(#arms)* _ => __frame::None }
+                }
+            }
+        })
+    }
+
+    fn part(&self, record: &Record, part: &Part, is_dense: bool) -> TokenStream {
         let (name, origin, offset, groups, others) =
             (&part.name, &part.origin, offset(part), &part.groups, &part.overridden_in);
         let new = if let (Source::Field(_), Some(ty)) = (&part.source, &part.ty) {
             let unnamed = types::member(&Self::through(part, ty), "PART");
-            code!(#unnamed.named(#name))
+            let unfollowed =
+                (part.is_own() && !self.is_enum && !self.is_followed(record, part)).then(|| code!(.unfollowed()));
+            code!(#unnamed.named(#name) #unfollowed)
         } else {
             let (owner, declared) =
                 (&self.owner.0, self.shape_of(part).map(|through| types::member(&through, "SCHEMA")));
@@ -146,11 +187,16 @@ impl Subject {
 
     fn record(&self, record: &Record, is_dense: bool) -> TokenStream {
         let (name, unmarked, parts) =
-            (spelt(&record.name), &record.unmarked, record.parts.iter().map(|part| self.part(part, is_dense)));
+            (spelt(&record.name), &record.unmarked, record.parts.iter().map(|part| self.part(record, part, is_dense)));
+        let is_open = record.parts.iter().any(|part| self.is_followed(record, part));
+        let skipped: Vec<_> =
+            record.fields.iter().filter(|field| record.parts.iter().all(|part| part.origin != **field)).collect();
         let new = code!(__frame::Record::of::<Self>(#name, const { &[#(#parts),*] }));
         let given = [
             self.own_facts().map(|_| code!(facts: Self::OWN_FACTS)),
             (!unmarked.is_empty()).then(|| code!(unmarked: &[#(#unmarked),*])),
+            (is_open && !skipped.is_empty()).then(|| code!(skipped: &[#(#skipped),*])),
+            is_open.then(|| code!(derefs: <__frame::Type<Self>>::DEREFS)),
             record.skips_a_secret.then(|| code!(skips_a_secret: true)),
             is_dense.then(|| code!(packed: __frame::width(Self::DENSE))),
         ];

@@ -94,7 +94,7 @@ pub fn arguments(attrs: &[Attribute], errors: &mut Errors) -> Vec<(Span, TokenSt
 impl TypeOptions {
     pub fn add(&mut self, tokens: TokenStream, errors: &mut Errors) {
         let span = tokens.span();
-        each(tokens, errors, |name, input| match &*name.map(Ident::to_string).unwrap_or_default() {
+        each(tokens, errors, |name, input| match &*name.map_or_default(Ident::to_string) {
             "as" => set(&mut self.adapter, input, parse),
             "crate" => set(&mut self.krate, input, Path::parse_mod_style),
             "unbounded" => {

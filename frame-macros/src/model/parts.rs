@@ -154,6 +154,11 @@ impl Record {
         }
     }
 
+    /// Whether the field of a part gives another part too.
+    pub fn is_shown_twice(&self, part: &Part) -> bool {
+        self.parts.iter().filter(|other| other.origin == part.origin).count() > 1
+    }
+
     /// The views that it declares.
     pub fn views(&self) -> impl Iterator<Item = &str> {
         self.parts.iter().flat_map(|part| part.view.iter().chain(&part.overridden_in)).map(String::as_str)

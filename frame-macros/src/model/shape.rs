@@ -147,7 +147,7 @@ impl Shapes<'_> {
             several => {
                 // The names reach the message as types: `#![no_implicit_prelude]` would reject a `#[diagnostic]` here.
                 let names: Vec<_> = several.iter().map(|part| part_field(&part.name, Span::mixed_site())).collect();
-                names_module = Some(code!(pub mod part { #(pub enum #names {})* }));
+                names_module = Some(code!(pub mod part { #(pub struct #names;)* }));
                 let unmet = code!(__frame::OnlyPart<(#(part::#names),*)>);
                 (
                     code!(for<'__any> &'__any (): #unmet),

@@ -108,16 +108,12 @@ pub fn unbounded_adapter(ty: &Type, params: &[Ident]) -> Option<Type> {
     edit(&mut adapter, |ty| {
         if let (true, Type::Path(path)) =
             (is_named(ty, &["HashMap", "BTreeMap", "IndexMap", "HashSet", "BTreeSet", "IndexSet", "BinaryHeap"]), ty)
-        {
-            if let Some(PathArguments::AngleBracketed(all)) =
+            && let Some(PathArguments::AngleBracketed(all)) =
                 path.path.segments.last_mut().map(|last| &mut last.arguments)
-            {
-                if let Some(GenericArgument::Type(key @ (Type::Path(_) | Type::Tuple(_) | Type::Array(_)))) =
-                    all.args.first_mut()
-                {
-                    *key = Type::Verbatim(code!(__frame::PartlyUnbounded<#key>));
-                }
-            }
+            && let Some(GenericArgument::Type(key @ (Type::Path(_) | Type::Tuple(_) | Type::Array(_)))) =
+                all.args.first_mut()
+        {
+            *key = Type::Verbatim(code!(__frame::PartlyUnbounded<#key>));
         }
         true
     });
@@ -228,6 +224,11 @@ pub fn may_hide_pointer(ty: &Type, params: &[&Ident]) -> bool {
             || matches!(ty, Type::Path(path) if params.contains(&&path.path.segments[0].ident))
     };
     !is_named(ty, &["PhantomData"]) && crate::syntax::signature::holds(ty, |ty| !is_transparent(ty))
+}
+
+/// Whether a type is seen to have no size.
+pub fn is_unsized(ty: &Type) -> bool {
+    is_named(ty, &["str", "Path", "OsStr", "CStr"]) || matches!(bare(ty), Type::Slice(_) | Type::TraitObject(_))
 }
 
 /// False if the type is surely not dense, or may have no size. This only spares the compiler work.

@@ -51,6 +51,8 @@ pub struct Clauses {
     pub trait_model: Option<TokenStream>,
     pub gate: Option<TokenStream>,
     pub is_declaration: bool,
+    /// Whether its block has told callers that it takes notes for them.
+    pub is_helper: bool,
     /// Whether the function stands in an impl block.
     pub has_owner: bool,
     /// The tokens of all the attributes.
@@ -75,6 +77,7 @@ impl Clauses {
                 Kind::Implements => all.trait_model = Some(arguments),
                 Kind::Gated => all.gate = Some(arguments),
                 Kind::Monitor => all.monitors.push(arguments),
+                Kind::Noting => all.is_helper = true,
                 Kind::Declared => all.is_declaration = true,
                 _ => {
                     all.conditions.extend(
@@ -119,8 +122,10 @@ impl Clauses {
         if matches!((&all.view, &own.view), (Some(a), Some(b)) if a != b) {
             errors.add(&own.view, "the frames of one function share one view: name the same in each, or name it once");
         }
-        let spelt = |when: &When| {
-            if let When::If(condition) = when { text(condition) } else { matches!(when, When::Always).to_string() }
+        let spelt = |when: &When| match when {
+            When::If(condition) => text(condition),
+            When::Sampled(share) => format!("{share}%"),
+            When::Always | When::Never => matches!(when, When::Always).to_string(),
         };
         if matches!((&all.check, &own.check), (Some(a), Some(b)) if spelt(a) != spelt(b)) {
             errors.at(span, "the frames of one function make one check: give `check` only once");

@@ -58,6 +58,13 @@ pub struct Moments {
     pub is_lazy: bool,
 }
 
+impl Contract {
+    /// The variable that holds its meter.
+    pub fn meter(&self) -> Ident {
+        quote::format_ident!("meter_of_{}", self.variable)
+    }
+}
+
 impl Role {
     pub fn ends_late(self) -> bool {
         match self {

@@ -5,6 +5,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, Lit, RangeLimits, Type, UnOp};
 
 use super::audit;
+use super::body::reach::Allowed;
 use super::clauses::Framing;
 use super::reach::{self, Runs};
 use super::roots::{self, Held, Root, Route};
@@ -214,6 +215,31 @@ impl FrameCheck {
     /// Whether anything is done after the body.
     pub fn ends_late(&self) -> bool {
         self.mode == Mode::Run && (self.roots.iter().any(|root| root.is_compared) || !self.late.is_empty())
+    }
+
+    /// Whether the body may write to a part of the receiver that the frame does not allow whole.
+    pub fn gains_from_notes(&self) -> bool {
+        let is_settled = |proof: &Proof| {
+            proof.named.as_ref().is_some_and(|named| named.iter().all(|field| proof.allowed.contains(field)))
+        };
+        self.mode == Mode::Run && self.roots[0].is_compared && !self.proof.as_ref().is_some_and(is_settled)
+    }
+
+    /// The places that its paths allow whole, or some elements of. There are none if a static is watched.
+    pub fn allowed_places(&self) -> Vec<Allowed> {
+        let allowed = |path: &Path| {
+            let (is_keyed, parts) = match path.steps.split_last() {
+                Some((Step::Keys(..), parts)) => (true, parts),
+                _ => (false, &path.steps[..]),
+            };
+            let parts = parts.iter().map(|step| if let Step::Part(name, _) = step { Some(name.clone()) } else { None });
+            Some(Allowed {
+                root: (path.root, self.roots[path.root].argument()?.name.clone()),
+                parts: parts.collect::<Option<_>>()?,
+                is_keyed,
+            })
+        };
+        self.paths().filter(|_| self.roots.iter().all(|root| root.argument().is_some())).filter_map(allowed).collect()
     }
 
     /// Leaves nothing of the check but what has its paths type-checked.

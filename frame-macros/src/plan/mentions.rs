@@ -74,7 +74,7 @@ impl Finder<'_> {
     /// Adds a static or a constant that is looked into.
     fn global(&mut self, expr: &Expr, fields: Vec<Member>) {
         let Expr::Path(path) = expr else { return };
-        let name = path.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+        let name = path.path.segments.last().map_or_default(|last| last.ident.to_string());
         if name.starts_with(char::is_uppercase) && !name.contains(char::is_lowercase) {
             self.add(Origin::Place(path.to_token_stream()), fields);
         }
@@ -96,10 +96,10 @@ impl Visit<'_> for Finder<'_> {
                 None => self.global(base, fields),
             }
         } else {
-            if let (Expr::Call(call), false) = (start(base), fields.is_empty()) {
-                if !matches!(&*call.func, Expr::Path(path) if path.path.is_ident("old")) {
-                    self.add(Origin::Unknown(text(call)), Vec::new());
-                }
+            if let (Expr::Call(call), false) = (start(base), fields.is_empty())
+                && !matches!(&*call.func, Expr::Path(path) if path.path.is_ident("old"))
+            {
+                self.add(Origin::Unknown(text(call)), Vec::new());
             }
             visit::visit_expr(self, base);
         }

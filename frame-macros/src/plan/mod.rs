@@ -10,6 +10,7 @@ pub mod conditions;
 pub mod frame;
 pub mod inline;
 pub mod mentions;
+pub mod notes;
 pub mod reach;
 pub mod roots;
 pub mod scope;
@@ -120,7 +121,14 @@ impl Plan {
         if let Some(frame) = &mut frame {
             future::watch(frame, future.as_ref(), sig, &whole.stream(), errors);
         }
-        let after = After::new(&scope, &contracts, frame.as_ref());
+        let mut after = After::new(&scope, &contracts, frame.as_ref());
+        let can_follow = clauses.model.is_none() && future.is_none() && !scope.is_const && !audit::IS_ON;
+        after.notes = match (&frame, scope.receiver()) {
+            (Some(frame), Some(own)) if can_follow && own.hold == Hold::Unique && own.is_plain_borrow_of_self() => {
+                (clauses.is_helper || frame.gains_from_notes()).then_some(clauses.is_helper)
+            }
+            _ => None,
+        };
         if let Some(future) = &future {
             future.vet(&after, &scope, errors);
         }
@@ -178,6 +186,8 @@ impl After {
             needs_result: inspects_result || scope.result_in(&late).is_some(),
             inspects_result,
             late,
+            notes: None,
+            allowed: frame.filter(|_| ending().next().is_none()).map_or_default(FrameCheck::allowed_places),
         }
     }
 }

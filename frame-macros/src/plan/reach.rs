@@ -77,6 +77,17 @@ pub fn may_be_unsafe(body: &TokenStream) -> bool {
     has_word(body, "unsafe") || any(body, |around| is_unknown_macro(around) || is_unknown_attribute(around))
 }
 
+/// The macros of `log`, `tracing`, `anyhow` and `serde_json`, which use only the tokens that they are given.
+const PLAIN_MACROS: &str = "trace debug info warn error log event span trace_span debug_span info_span warn_span error_span anyhow bail ensure json";
+
+/// Whether a body may write to `self` in a way that its tokens do not show.
+pub fn may_hide_writes(body: &TokenStream) -> bool {
+    let is_plain =
+        |around: Around<'_>| around.macro_name().is_some_and(|name| PLAIN_MACROS.split(' ').any(|plain| name == plain));
+    has_word(body, "unsafe")
+        || any(body, |around| (is_unknown_macro(around) && !is_plain(around)) || is_unknown_attribute(around))
+}
+
 /// The fields of `self` that a safe body names, unless it uses `self` in some other way too.
 pub fn fields(body: &TokenStream) -> Option<Vec<String>> {
     let mut fields = Vec::new();

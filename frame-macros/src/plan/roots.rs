@@ -80,7 +80,7 @@ pub struct Route<'a> {
 /// The name that paths know a watched expression by.
 fn name_of(expr: &Expr) -> String {
     match expr {
-        Expr::Path(path) => path.path.segments.last().map(|last| last.ident.unraw().to_string()).unwrap_or_default(),
+        Expr::Path(path) => path.path.segments.last().map_or_default(|last| last.ident.unraw().to_string()),
         Expr::Unary(syn::ExprUnary { expr, .. })
         | Expr::Reference(syn::ExprReference { expr, .. })
         | Expr::Group(syn::ExprGroup { expr, .. }) => name_of(expr),

@@ -31,12 +31,14 @@ pub enum Switch {
     Never,
     /// It runs as by default, and only if this holds on entry.
     If(TokenStream),
+    /// It runs as by default, as often as this many thousandths of the time allow.
+    Sampled(u64),
 }
 
 impl Switch {
     /// The same without its condition.
     pub fn unconditional(&self) -> Self {
-        if let Self::If(_) = self { Self::Default } else { self.clone() }
+        if let Self::If(_) | Self::Sampled(_) = self { Self::Default } else { self.clone() }
     }
 }
 
@@ -138,6 +140,7 @@ impl Scope {
             None => Switch::Default,
             Some(When::Always) => Switch::Always,
             Some(When::Never) => Switch::Never,
+            Some(&When::Sampled(share)) => Switch::Sampled(share),
             Some(When::If(condition)) => {
                 self.vet_early(condition, "the condition of `check = if`", errors);
                 Switch::If(self.evaluate(condition))

@@ -142,7 +142,7 @@ impl Parse for Carried {
         );
         let sources: Vec<LitStr> =
             sources.stream().into_iter().map(|source| syn::parse2(source.into())).collect::<syn::Result<_>>()?;
-        for pair in sources.chunks_exact(2) {
+        for pair in sources.as_chunks::<2>().0 {
             module.extend(specifications(
                 &lex::of_text(&pair[1].value(), "", Span::call_site())?,
                 &mut Errors::default(),

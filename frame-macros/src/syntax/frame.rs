@@ -177,7 +177,7 @@ fn name<'a>(input: ParseStream<'a>, source: &Source<'a>, steps: &mut Vec<Step>) 
         steps.push(Step::Part(Ident::parse_any(input)?.unraw().to_string(), span));
         return Ok(false);
     }
-    let number = here.literal().map(|(literal, _)| literal.to_string()).unwrap_or_default();
+    let number = here.literal().map_or_default(|(literal, _)| literal.to_string());
     let indices: Option<Vec<u32>> =
         number.strip_suffix('.').unwrap_or(&number).split('.').map(|index| index.parse().ok()).collect();
     let Some(indices) = indices else {

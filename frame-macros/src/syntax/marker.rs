@@ -30,11 +30,13 @@ pub enum Kind {
     Gated,
     /// The clauses are checked elsewhere, and only documented here.
     Declared,
+    /// The block has told callers that the method takes notes for them.
+    Noting,
     /// Statements that check the call against a specification.
     Monitor,
 }
 
-const NAMES: [(Kind, &str); 14] = [
+const NAMES: [(Kind, &str); 15] = [
     (Kind::Frame, "frame"),
     (Kind::Observer, "observer"),
     (Kind::Requires, "requires"),
@@ -48,6 +50,7 @@ const NAMES: [(Kind, &str); 14] = [
     (Kind::Implements, "implements"),
     (Kind::Gated, "gated"),
     (Kind::Declared, "declared"),
+    (Kind::Noting, "noting"),
     (Kind::Monitor, "monitor"),
 ];
 

@@ -9,6 +9,8 @@ pub enum When {
     Always,
     Never,
     If(Box<Expr>),
+    /// The share of the time that the checks may take, in thousandths.
+    Sampled(u64),
 }
 
 #[derive(Clone, Default)]
@@ -68,10 +70,29 @@ fn when(input: ParseStream<'_>) -> syn::Result<When> {
     if input.parse::<Option<Token![if]>>()?.is_some() {
         return Ok(When::If(input.parse()?));
     }
-    let expected = input.error("expected `always`, `never` or `if condition`");
+    let expected = input.error("expected `always`, `never`, `sampled` or `if condition`");
     match Ident::parse_any(input) {
         Ok(word) if word == "always" => Ok(When::Always),
         Ok(word) if word == "never" => Ok(When::Never),
+        Ok(word) if word == "sampled" && input.peek(syn::token::Paren) => share(input).map(When::Sampled),
+        Ok(word) if word == "sampled" => Ok(When::Sampled(1000)),
         _ => Err(expected),
     }
+}
+
+/// `(5%)`, in thousandths.
+fn share(input: ParseStream<'_>) -> syn::Result<u64> {
+    let inside;
+    let span = syn::parenthesized!(inside in input).span.join();
+    let tokens: Vec<_> =
+        inside.parse::<proc_macro2::TokenStream>()?.into_iter().map(|token| token.to_string()).collect();
+    let thousandths = |number: &str| {
+        let (whole, tenths) = number.split_once('.').unwrap_or((number, "0"));
+        format!("{whole}{tenths}").parse::<u64>().ok().filter(|share| tenths.len() == 1 && (1..=10_000).contains(share))
+    };
+    match &tokens[..] {
+        [number, sign] if sign == "%" => thousandths(number),
+        _ => None,
+    }
+    .ok_or_else(|| Error::new(span, "expected a share of the time from 0.1% to 1000%, as in `sampled(5%)`"))
 }

@@ -30,6 +30,27 @@ pub fn bounded(tokens: &TokenStream) -> syn::Result<()> {
     Ok(())
 }
 
+/// Whether a body is sure not to overflow the stack of the parser.
+pub fn is_shallow(body: &TokenStream) -> bool {
+    let mut pending = vec![(body.clone(), 0)];
+    while let Some((tokens, outer)) = pending.pop() {
+        let mut run = outer;
+        for token in tokens {
+            let is_block =
+                matches!(&token, TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::Brace);
+            run = if matches!(&token, TokenTree::Punct(end) if ",;".contains(end.as_char())) { outer } else { run + 1 };
+            if run > 2 * LONGEST_RUN {
+                return false;
+            }
+            if let TokenTree::Group(group) = token {
+                pending.push((group.stream(), run + 8));
+            }
+            run -= if is_block { (run - outer) * 3 / 4 } else { 0 };
+        }
+    }
+    true
+}
+
 type Offsets<'a> = Vec<(Cursor<'a>, usize)>;
 
 /// Where tokens came from.

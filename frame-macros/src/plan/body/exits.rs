@@ -14,6 +14,7 @@ use syn::{Block, Expr, Lifetime, Macro, Stmt, Type};
 
 use super::locals::{Carried, Locals};
 use super::places::{Borrows, Picked, WAYS_OUT};
+use super::reach::{Allowed, Reach};
 use super::{After, Form};
 use crate::plan::reach::may_exit;
 use crate::plan::scope::Scope;
@@ -43,6 +44,11 @@ pub struct Pick {
     /// What stands for the result in the check.
     pub verdict: TokenStream,
     pub place: TokenStream,
+    /// The expression as it was written, with the names in place of its arguments.
+    pub written: Expr,
+    /// What is done for it just before the check: notes for the caller, and a word to the frame.
+    pub notes: TokenStream,
+    pub reserve: TokenStream,
 }
 
 pub struct Exits<'a> {
@@ -60,6 +66,9 @@ pub struct Exits<'a> {
     has_early_exit: bool,
     /// Whether the checks ask no more of the result than whether it is a success, if they ask at all.
     asks: Option<bool>,
+    allowed: &'a [Allowed],
+    /// The arguments that are `&mut`.
+    exclusive: Vec<&'a Ident>,
     errors: &'a mut Errors,
 }
 
@@ -156,6 +165,8 @@ impl<'a> Exits<'a> {
             has_picks_in_place: false,
             has_early_exit: false,
             asks: None,
+            allowed: &[],
+            exclusive: Vec::new(),
             errors,
         }
     }
@@ -164,7 +175,7 @@ impl<'a> Exits<'a> {
     pub fn of_function(
         body: &mut Block,
         scope: &'a Scope,
-        after: &After,
+        after: &'a After,
         (output, locked): (&'a Type, &'a [&'a Argument]),
         (is_async, is_unsafe): (bool, bool),
         errors: &'a mut Errors,
@@ -192,6 +203,13 @@ impl<'a> Exits<'a> {
                 .collect(),
             has_items: body.stmts.iter().any(|statement| matches!(statement, Stmt::Item(_))),
             asks: after.needs_result.then_some(!asks_more),
+            allowed: &after.allowed,
+            exclusive: scope
+                .arguments
+                .iter()
+                .filter(|own| own.is_exclusive_borrow() || own.is_wrapped_borrow())
+                .map(|own| &own.name)
+                .collect(),
             ..Self::new(leaving, errors)
         };
         if matches!(body.stmts.last(), Some(Stmt::Expr(_, None) | Stmt::Macro(syn::StmtMacro { semi_token: None, .. })))
@@ -215,7 +233,11 @@ impl<'a> Exits<'a> {
         let is_held = borrows.holds(&value);
         // A bare `self` in a named type may be either kind of borrow. Checking before it does for both.
         let picked = (is_held || self.asks.is_none()).then(|| borrows.pick(&value)).flatten();
-        let Some(mut picked) = picked.filter(|picked| is_held || picked.lends_root) else {
+        let picked = picked.filter(|picked| is_held || picked.lends_root);
+        let reach =
+            Reach { borrows, allowed: self.allowed, exclusive: &self.exclusive, is_held, is_picked: picked.is_some() };
+        let reached = (is_held || self.asks.is_none()).then(|| reach.of(&value)).flatten();
+        let Some(mut picked) = reached.or(picked) else {
             if is_held {
                 self.errors.add(&value, format!("cannot check this function: its result keeps the object borrowed, and does more than pick a place in it\n{WAYS_OUT}"));
             } else {
@@ -235,7 +257,7 @@ impl<'a> Exits<'a> {
         let carried: Vec<_> =
             picked.arguments.iter().map(|argument| self.locals.carried(argument, &self.owned)).collect();
         let stays = self.must_stay(&picked, &carried);
-        let mut reborrows = TokenStream::new();
+        let (mut reborrows, written) = (TokenStream::new(), picked.written(&value));
         for ((argument, name), carried) in picked.arguments.iter_mut().zip(&picked.names).zip(carried) {
             if let (Carried::Owner(owner, before, after), false) = (carried, stays) {
                 *argument = *owner;
@@ -243,17 +265,26 @@ impl<'a> Exits<'a> {
             }
             self.visit_expr_mut(argument);
         }
-        let (span, Picked { arguments, names, place, .. }) = (value.span(), picked);
+        let (span, Picked { arguments, names, place, reserve, .. }) = (value.span(), picked);
         // What follows an exit that is sure to be taken would be called unreachable.
         let leaving = |exit: TokenStream| code!(span => if true { #exit } else { __frame::never() });
         if stays {
             self.has_picks_in_place = true;
             return leaving(
-                code!(span => match (#(#arguments,)*) { (#(#names,)*) => { __check_exit!(&#verdict); return { #place } } }),
+                code!(span => match (#(#arguments,)*) { (#(#names,)*) => { #reserve __check_exit!(&#verdict); return { #place } } }),
             );
         }
         let label = Lifetime::new(&format!("'pick{}", self.picks.len()), Span::mixed_site());
-        self.picks.push(Pick { label: label.clone(), names, reborrows, verdict, place });
+        self.picks.push(Pick {
+            label: label.clone(),
+            names,
+            reborrows,
+            verdict,
+            place,
+            written,
+            notes: TokenStream::new(),
+            reserve,
+        });
         leaving(code!(span => break #label (#(#arguments,)*)))
     }
 
@@ -261,14 +292,17 @@ impl<'a> Exits<'a> {
     /// some other local comes from a watched object: that may be a guard, which has to go before the check.
     fn must_stay(&self, picked: &Picked, carried: &[Carried]) -> bool {
         let (arguments, locked) = (&picked.arguments, self.borrows.iter().flat_map(|borrows| borrows.locked));
-        let needed = self.locals.behind(code!(#(#arguments;)*));
+        let rest = &picked.rest;
+        let needed = self.locals.behind(code!(#(#arguments;)* #rest));
         let may_be_guard = |(name, value): &(Ident, Expr)| {
             !needed.contains(&name)
                 && !crate::plan::scope::is_total(value)
                 && locked.clone().any(|root| mention(value, &root.name.to_string()).is_some())
         };
         let is_rebound = locked.clone().any(|root| root.mutability.is_some() && !root.is_receiver());
-        let needs_body = (self.has_items && picked.names_a_type)
+        let needs_body = (self.has_items && (picked.names_a_type || !rest.is_empty()))
+            || !self.locals.behind(rest).is_empty()
+            || self.owned.iter().any(|name| mention(rest, &name.to_string()).is_some())
             || carried.iter().any(|carried| matches!(carried, Carried::Unknown));
         is_rebound || (needs_body && !self.locals.0.iter().any(may_be_guard))
     }

@@ -72,7 +72,7 @@ fn replaceable(ty: &Type) -> Option<(&Type, bool)> {
     let is_met = |bound: &TypeParamBound| {
         !matches!(bound, TypeParamBound::Trait(_)) || is_trait(bound, &["Future", "Send", "Sync"])
     };
-    Some((bound_to(bounds, "Output")?, boxed.is_some())).filter(|_| bounds.iter().all(is_met))
+    bounds.iter().all(is_met).then_some((bound_to(bounds, "Output")?, boxed.is_some()))
 }
 
 /// Takes the async block out of an expression that only boxes it.

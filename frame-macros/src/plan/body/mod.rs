@@ -8,6 +8,7 @@ pub mod exits;
 pub mod future;
 mod locals;
 pub mod places;
+pub mod reach;
 pub mod receiver;
 
 use proc_macro2::{Group, Ident, TokenStream};
@@ -18,6 +19,7 @@ use self::arguments::Handoff;
 use self::exits::{Exits, Pick};
 use self::future::{Future, Making};
 use self::receiver::Lending;
+use super::notes::{self, Noting};
 use super::scope::Scope;
 use crate::syntax::function::Function;
 use crate::syntax::signature::{Argument, Hold, holds, is_borrowed_from};
@@ -34,6 +36,10 @@ pub struct After {
     pub needs_result: bool,
     /// Whether they need the whole of the result, for the object in it.
     pub inspects_result: bool,
+    /// Whether the body is to take notes, and then whether its callers count on them.
+    pub notes: Option<bool>,
+    /// The places that a returned borrow may write to. There are none if a condition is to see what it did.
+    pub allowed: Vec<reach::Allowed>,
 }
 
 impl After {
@@ -51,6 +57,7 @@ pub struct Body {
     pub needs_result: bool,
     pub handoffs: Vec<Handoff>,
     pub lending: Lending,
+    pub noting: Option<Noting>,
 }
 
 pub enum Form {
@@ -91,9 +98,11 @@ impl Body {
             needs_result: after.needs_result,
             handoffs: Vec::new(),
             lending: Lending::None,
+            noting: None,
         };
         let making = future.and_then(|future| future.making.as_ref());
         if !after.is_due && !is_tracked && making.is_none() {
+            body.take_notes(scope, after, sig);
             return body;
         }
         body.form = Form::Enclosed;
@@ -136,6 +145,7 @@ impl Body {
                 is_lent |= scope.receiver().is_some_and(|receiver| receiver.hold == Hold::Pinned);
             }
         }
+        body.take_notes(scope, after, sig);
         (body.lending, body.block) = match body.form {
             Form::Guarded(_) if is_lent => (Lending::None, receiver::renamed(&body.block)),
             Form::Guarded(_) => (Lending::None, body.block),
@@ -145,5 +155,21 @@ impl Body {
             receiver::make_mutable_if_pinned(scope, sig);
         }
         body
+    }
+
+    fn take_notes(&mut self, scope: &Scope, after: &After, sig: &Signature) {
+        let (Some(is_helper), Some(receiver)) = (after.notes, scope.receiver()) else { return };
+        let noted = match &mut self.form {
+            _ if matches!(sig.safety, syn::Safety::Unsafe(_)) || receiver.mutability.is_some() => None,
+            // The guard holds the check.
+            Form::Guarded(_) => None,
+            Form::Labelled { picks, .. } => notes::take(&receiver.name, &self.block, picks),
+            Form::InPlace | Form::Enclosed => notes::take(&receiver.name, &self.block, &mut []),
+        };
+        let paths = noted.map(|(block, paths)| {
+            self.block = block;
+            paths
+        });
+        self.noting = (is_helper || paths.is_some()).then_some(Noting { paths, is_helper });
     }
 }

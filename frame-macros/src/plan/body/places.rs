@@ -10,16 +10,17 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Pat, Type, UnOp};
 
 use super::locals::Locals;
 use crate::syntax::signature::{Argument, has_exclusive_reference, holds};
-use crate::tokens::{any, code, is_punct, is_word, local, mention};
+use crate::tokens::{any, code, is_punct, is_word, local, mention, text};
 
 pub const WAYS_OUT: &str = "split the function, check at the call site with `assert_frame!`, or write `#[frame(*)]`";
 
 /// Accessors of std's containers that only lead to elements.
-const ACCESSORS: &[&str] = &[
+pub const ACCESSORS: &[&str] = &[
     "get_mut",
     "first_mut",
     "last_mut",
@@ -58,6 +59,10 @@ pub struct Picked {
     pub lends_root: bool,
     /// Whether it has a struct literal.
     pub names_a_type: bool,
+    /// The statements that have the frame answer for what the place may write to, if it does more than pick.
+    pub reserve: TokenStream,
+    /// The tokens of the user's that are evaluated after the check.
+    pub rest: TokenStream,
     /// Places, in a constant, where rustc lets no `Deref` of the user's run.
     proofs: Vec<TokenStream>,
     /// Whether a `?` has been passed, and whether something after it must not be evaluated early.
@@ -71,7 +76,7 @@ type Step = (TokenStream, TokenStream);
 fn constructor(expr: &Expr) -> Option<(&syn::ExprCall, String)> {
     let Expr::Call(call) = expr else { return None };
     let Expr::Path(path) = &*call.func else { return None };
-    Some((call, path.path.segments.last()?.ident.to_string())).filter(|_| call.args.len() == 1)
+    (call.args.len() == 1).then_some((call, path.path.segments.last()?.ident.to_string()))
 }
 
 impl<'a> Borrows<'a> {
@@ -99,7 +104,7 @@ impl<'a> Borrows<'a> {
         self.is_exclusive() || (!self.locked.is_empty() && holds(self.output, has_lifetime))
     }
 
-    fn mentions_holder(&self, tokens: impl ToTokens) -> bool {
+    pub fn mentions_holder(&self, tokens: impl ToTokens) -> bool {
         self.holders.iter().any(|name| mention(&tokens, &name.to_string()).is_some())
             || (self.is_unsafe
                 && self.may_be_exclusive()
@@ -108,7 +113,7 @@ impl<'a> Borrows<'a> {
                 }))
     }
 
-    fn mentions_locked(&self, tokens: impl ToTokens) -> bool {
+    pub fn mentions_locked(&self, tokens: impl ToTokens) -> bool {
         self.locked.iter().any(|argument| mention(&tokens, &argument.name.to_string()).is_some())
     }
 
@@ -158,7 +163,7 @@ impl<'a> Borrows<'a> {
                 && (self.mentions_locked(value) || self.mentions_holder(value) || has_variable))
     }
 
-    fn root(&self, expr: &Expr) -> Option<&Argument> {
+    pub fn root(&self, expr: &Expr) -> Option<&Argument> {
         match expr {
             Expr::Path(path) => self.locked.iter().copied().find(|argument| path.path.is_ident(&argument.name)),
             Expr::Group(group) => self.root(&group.expr),
@@ -331,7 +336,27 @@ fn container(step: &Expr, code: &TokenStream) -> TokenStream {
 }
 
 impl Picked {
-    fn hoist(&mut self, argument: &Expr) -> Ident {
+    /// The expression that was picked from, with the names in place of its arguments.
+    pub fn written(&self, value: &Expr) -> Expr {
+        struct Naming<'a>(Vec<(String, &'a Ident)>);
+        impl VisitMut for Naming<'_> {
+            fn visit_expr_mut(&mut self, expr: &mut Expr) {
+                match self.0.first() {
+                    Some((argument, name)) if *argument == text(&*expr) => {
+                        *expr = syn::parse_quote!(#name);
+                        self.0.remove(0);
+                    }
+                    _ => visit_mut::visit_expr_mut(self, expr),
+                }
+            }
+        }
+        let (mut written, mut naming) =
+            (value.clone(), Naming(self.arguments.iter().map(text).zip(&self.names).collect()));
+        naming.visit_expr_mut(&mut written);
+        written
+    }
+
+    pub fn hoist(&mut self, argument: &Expr) -> Ident {
         self.is_premature |= self.may_have_left && !is_inert(argument);
         self.arguments.push(argument.clone());
         self.names.push(local(&format!("argument{}", self.names.len())));

@@ -90,8 +90,7 @@ pub fn resume(carried: &Carried, input: ParseStream<'_>, errors: &mut Errors) ->
             let mapper = Mapper { binding, owner: &owner, operation: &binding.theory.operations[operation] };
             let (receiver, body) = errors
                 .take(mapper.receiver(function))
-                .map(|receiver| (receiver, mapper.body(function, receiver)))
-                .unwrap_or_default();
+                .map_or_default(|receiver| (receiver, mapper.body(function, receiver)));
             if !body.is_empty() && function.sig.constness.is_none() {
                 monitors.push((index, mapper.monitor(inside, function, methods.len(), receiver)));
             }
@@ -144,8 +143,7 @@ fn mapped_to(function: &mut Function, binding: &Binding<'_>, is_last: bool, erro
         let written = attr
             .meta
             .require_list()
-            .map(|list| list.tokens.to_string().replace([' ', '\n'], "").replace("r#", ""))
-            .unwrap_or_default();
+            .map_or_default(|list| list.tokens.to_string().replace([' ', '\n'], "").replace("r#", ""));
         let is_used = attr.path().segments.len() > 1;
         let found: Vec<_> =
             written.split(',').map(|name| find(&|known| known == name || format!("_{known}_") == name)).collect();
@@ -273,11 +271,11 @@ impl Mapper<'_, '_> {
     fn monitor(&self, binding: &Binding<'_>, function: &mut Function, number: usize, receiver: &str) -> TokenStream {
         let mut arguments = Vec::new();
         for (index, (input, sort)) in function.sig.inputs.iter_mut().zip(self.sorts(receiver)).enumerate() {
-            if let FnArg::Typed(typed) = input {
-                if matches!(*typed.pat, Pat::Wild(_)) {
-                    let name = local(&format!("_argument{index}"));
-                    *typed.pat = syn::parse_quote!(#name);
-                }
+            if let FnArg::Typed(typed) = input
+                && matches!(*typed.pat, Pat::Wild(_))
+            {
+                let name = local(&format!("_argument{index}"));
+                *typed.pat = syn::parse_quote!(#name);
             }
             let (Some(argument), store, ty) =
                 (signature::bound_by(input).pop(), Binding::store(sort), &binding.types[sort])

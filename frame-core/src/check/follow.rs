@@ -1,0 +1,261 @@
+//! The calls that an expansion makes to note what a body writes to, and to lend a place to a method that notes it too.
+//!
+//! ```text
+//! check.follow(site, self);
+//! (if check.wants(0) { check.spot(&self.items).call(Push).whole() }, self.items.push(item)).1;
+//! (if check.wants(1) { check.spot(self).lend(..).whole() }, self.helper(), check.collect(..)).1;
+//! check.revisit(self);
+//! ```
+
+use alloc::boxed::Box;
+
+use super::frame::{Check, open};
+use super::local::{keep_log, with_loan};
+use super::log::{Entry, Log};
+use super::site::Site;
+use crate::model::Live;
+use crate::notes::spot::{Mark, Spot};
+use crate::notes::{Lent, Loan, ROOT};
+use crate::tape::is_same_name;
+
+/// What a `#[frame]` block says of one of its methods.
+#[derive(Clone, Copy)]
+pub struct Helper {
+    /// Whether it takes `&mut self` and hands up its notes.
+    pub takes_notes: bool,
+    /// Whether it takes `&self` and has no `unsafe`.
+    pub only_reads: bool,
+    /// The module in which it is visible. Outside that, its name means some other method.
+    pub within: &'static str,
+}
+
+impl Helper {
+    pub const UNKNOWN: Self = Self { takes_notes: false, only_reads: false, within: "" };
+
+    /// The module that lies so many levels above another, or its crate.
+    #[must_use]
+    pub const fn above(module: &'static str, mut levels: usize) -> &'static str {
+        let (mut end, mut at) = (module.len(), module.len());
+        while levels > 0 && at > 1 {
+            at -= 1;
+            if module.as_bytes()[at] == b':' {
+                (at, end, levels) = (at - 1, at - 1, levels - 1);
+            }
+        }
+        match core::str::from_utf8(module.as_bytes().split_at(end).0) {
+            Ok(above) => above,
+            Err(_) => module,
+        }
+    }
+
+    /// Whether a call of it from a module is sure to write nothing.
+    #[inline(always)]
+    #[must_use]
+    pub fn is_read_in(&self, module: &str) -> bool {
+        self.only_reads && self.is_visible(module)
+    }
+
+    #[inline]
+    fn is_visible(&self, module: &str) -> bool {
+        let len = self.within.len();
+        len == 0
+            || is_same_name(self.within, module)
+            || module.strip_prefix(self.within).is_some_and(|rest| rest.starts_with(':'))
+    }
+}
+
+const UNSEEN: &str =
+    "a field's model is not known in this impl: replace `where Self: Model` by a bound on each type parameter";
+
+impl Check {
+    /// Starts on the notes of the receiver, if this check or its caller needs any.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn follow(&mut self, site: &'static Site, receiver: Option<&dyn Live>) {
+        if let (true, Some(receiver)) = (self.is_enabled && site.noting.parts != 0, receiver) {
+            self.wants = begin(&mut self.log, site, receiver);
+        }
+    }
+
+    /// Whether the fields that the site lists under this number need a note. If so, the next spot starts at them.
+    #[inline(always)]
+    pub fn wants(&mut self, path: u32) -> bool {
+        self.wants >> path & 1 == 1 && self.find(path)
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn find(&mut self, path: u32) -> bool {
+        let is_open = find(self.log(), path as usize);
+        self.wants &= !((!is_open as u64) << path);
+        is_open
+    }
+
+    /// The same for some fields of a place that the body has borrowed.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn wants_in(&mut self, Mark(mark): Mark, fields: &[&str]) -> bool {
+        let Some(note) = mark else { return false };
+        let log = self.log();
+        log.next = log.notes.find(note, fields);
+        matches!(log.next, Some(_))
+    }
+
+    /// Starts a chain at the place that has just been asked about.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn spot<'a>(&'a mut self, value: Option<&'a dyn Live>) -> Spot<'a> {
+        self.log().spot(value)
+    }
+
+    /// Takes over the notes of the call with this number, if its receiver was lent.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn collect(&mut self, call: usize) {
+        if let Some(log) = &mut *self.log
+            && log.notes.lent.len > 0
+        {
+            log.collect(call);
+        }
+    }
+
+    /// Looks each noted place up again, once the mask is complete.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn revisit(&mut self, receiver: Option<&dyn Live>) {
+        if let (true, Some(receiver)) = (self.is_on, receiver) {
+            self.log().revisit(receiver);
+        }
+    }
+
+    /// Whether a caller is waiting for the notes.
+    #[inline(always)]
+    #[must_use]
+    pub fn is_lent(&self) -> bool {
+        matches!(&*self.log, Some(log) if log.is_borrowed)
+    }
+}
+
+/// It gives the bits of the uses that need notes.
+fn begin(slot: &mut Option<Box<Log>>, site: &'static Site, receiver: &dyn Live) -> u64 {
+    let (noting, address) = (&site.noting, &raw const *receiver as *const u8 as usize);
+    let lent = match if noting.is_helper { with_loan(|loan, _| loan.get()) } else { None } {
+        Some(loan) if loan.address == address && loan.id == receiver.id() => loan.parts,
+        _ => 0,
+    };
+    let log = match slot {
+        Some(log) => log,
+        None if lent == 0 => return 0,
+        None => slot.insert(open(site, false, false)),
+    };
+    let own = match log.allowed_parts(0, noting.schema) {
+        Some(allowed) if log.is_on => {
+            log.allowed = allowed;
+            noting.parts & !allowed & !site.omitted
+        }
+        _ => 0,
+    };
+    // With no notes to hand up, one walk of the whole is the quickest way to keep all of it.
+    if lent == 0 && (own == 0 || noting.is_opaque) {
+        return 0;
+    }
+    log.is_borrowed = lent != 0;
+    log.notes.begin(noting.schema, own | lent);
+    log.next = Some(ROOT);
+    let mut root = log.spot(Some(receiver));
+    if noting.is_opaque {
+        root.whole();
+        return 0;
+    }
+    if noting.is_deep {
+        root.vet(noting.paths);
+    }
+    noting.uses
+}
+
+fn find(log: &mut Log, path: usize) -> bool {
+    let (noting, notes) = (&log.site.noting, &mut log.notes);
+    log.next = match noting.paths[path] {
+        [] => Some(ROOT),
+        [_] => notes.part(ROOT, noting.firsts[path] as usize),
+        [_, rest @ ..] => notes.part(ROOT, noting.firsts[path] as usize).and_then(|part| notes.find(part, rest)),
+    };
+    matches!(log.next, Some(_))
+}
+
+impl Spot<'_> {
+    /// Lends the place to the call with this number, if its method takes notes. Otherwise the chain goes on.
+    pub fn lend(self, call: usize, helper: &Helper, module: &str) -> Self {
+        let (Some((note, value)), true) = (self.at, helper.takes_notes && helper.is_visible(module)) else {
+            return self;
+        };
+        let Some(parts) = self.notes.to_lend(note) else { return self.only_if(false) };
+        let loan = Loan { address: &raw const *value as *const u8 as usize, id: value.id(), parts };
+        self.notes.lent.push(Lent(call, note, with_loan(|slot, _| slot.replace(Some(loan)))));
+        Self { at: None, ..self }
+    }
+}
+
+impl Log {
+    #[inline]
+    fn spot<'a>(&'a mut self, value: Option<&'a dyn Live>) -> Spot<'a> {
+        let at = match (self.next, value) {
+            (Some(note), Some(value)) => Some((note, value)),
+            (Some(_), None) => {
+                self.give_up(UNSEEN);
+                None
+            }
+            (None, _) => None,
+        };
+        Spot { notes: &mut self.notes, recording: &mut self.draft.recording, at }
+    }
+
+    fn collect(&mut self, call: usize) {
+        let mut index = self.notes.lent.len;
+        while index > 0 && self.notes.lent.items[index - 1].0 != call {
+            index -= 1;
+        }
+        if index == 0 {
+            return;
+        }
+        let Lent(_, note, hidden) = self.notes.lent.items[index - 1];
+        self.notes.lent.len = index - 1;
+        let Some(mut callee) = with_loan(|loan, returned| (loan.set(hidden), returned.take()).1) else { return };
+        let Log { notes, draft, trouble, .. } = &mut *callee;
+        if let Some(_) = trouble {
+            self.trouble = trouble.take();
+        }
+        self.draft.recording.tables.is_too_deep |= draft.recording.tables.is_too_deep;
+        self.notes.merge(&mut self.draft.recording, note, (notes, ROOT, draft.recording.tape.recorded()));
+        release(callee);
+    }
+
+    /// Withdraws the loans that a panic or an early exit has left out.
+    #[cold]
+    pub(super) fn recall(&mut self) {
+        let Lent(.., hidden) = self.notes.lent.items[0];
+        self.notes.lent.len = 0;
+        drop(with_loan(|loan, returned| (loan.set(hidden), returned.take()).1));
+    }
+
+    fn revisit(&mut self, receiver: &dyn Live) {
+        if self.notes.parts == 0 || self.draft.recording.tables.is_too_deep {
+            return;
+        }
+        self.draft.recording.split();
+        if matches!(self.draft.mask.root(0), Some(scope) if !self.notes.pass(&mut self.draft, receiver, scope)) {
+            for (old, new) in self.notes.parts(&mut self.draft, receiver) {
+                self.entries.push(Entry { root: 0, old, new: Some(new), is_free: false, is_shared: false, address: 0 });
+            }
+        }
+    }
+}
+
+/// Ends a log. One that holds notes for a caller is left for that to collect.
+#[inline]
+pub(super) fn release(mut log: Box<Log>) {
+    if log.notes.lent.len > 0 {
+        log.recall();
+    }
+    if log.is_borrowed {
+        log.is_borrowed = false;
+        log.presence.leave();
+        return drop(with_loan(|_, returned| returned.replace(Some(log))));
+    }
+    let bytes = log.clear();
+    keep_log(log, bytes);
+}

@@ -1,0 +1,177 @@
+//! Looks each noted place up again after the body, and compares it under the mask. Like the quick comparison it may be
+//! too strict, but never too lax.
+
+use alloc::vec::Vec;
+
+use super::{Note, Notes, Old, ROOT, record, unboxed};
+use crate::diff::{Diff, passes};
+use crate::mask::{Key, Level, Scope};
+use crate::model::Live;
+use crate::path::Draft;
+use crate::schema::{Kind, Schema};
+use crate::tape::{Form, Reader, Value, WORD, is_repeat};
+
+impl Notes {
+    /// Whether the scope is seen to allow every change to the receiver's noted parts.
+    pub fn pass(&self, draft: &mut Draft, receiver: &dyn Live, scope: Scope) -> bool {
+        self.passes(draft, ROOT, receiver, scope) && !draft.recording.tables.is_too_deep
+    }
+
+    /// The old and the new value of each noted part, as records with that part alone, for the full comparison.
+    pub fn parts(&mut self, draft: &mut Draft, receiver: &dyn Live) -> Vec<(Value, usize)> {
+        let (schema, mut parts) = (self.all.items[ROOT].schema, Vec::new());
+        for note in self.children(ROOT).collect::<Vec<_>>() {
+            let index = self.all.items[note].step;
+            let Some(part) = receiver.child(index) else { continue };
+            let present = record(&mut draft.recording, part);
+            if self.is_open(note) {
+                self.close(&mut draft.recording, note, present);
+            }
+            if let Old::Whole((at, _)) = self.all.items[note].old {
+                parts.push((Value { schema, at, form: Form::Without(!(1 << index)) }, present.0));
+            }
+        }
+        parts
+    }
+
+    fn passes(&self, draft: &mut Draft, note: usize, value: &dyn Live, scope: Scope) -> bool {
+        let Note { schema, old, mut last, len, .. } = self.all.items[note];
+        if let Old::Whole(old) = old {
+            return is_allowed(draft, schema, old, value, scope);
+        }
+        let keys = match unboxed(schema) {
+            Schema::Record(record) => {
+                while last != ROOT {
+                    let Note { step, earlier, .. } = self.all.items[last];
+                    if let Some(scope) = draft.mask.part(scope, record.parts[step].name, record.parts[step].groups)
+                        && !matches!(value.child(step), Some(part) if self.passes(draft, last, part, scope))
+                    {
+                        return false;
+                    }
+                    last = earlier;
+                }
+                return true;
+            }
+            Schema::Items { kind: Kind::Hashed | Kind::Set, key, .. } => Some(*key),
+            Schema::Items { .. } | Schema::Block { .. } => None,
+            _ => return true,
+        };
+        let Some(level) = draft.mask.level(scope, &draft.recording.reader()) else { return true };
+        let mut spent = Vec::new();
+        while last != ROOT {
+            let Note { step, key, earlier, .. } = self.all.items[last];
+            let key = if let Some(schema) = keys { Key::Value(Value::new(schema, key.0)) } else { Key::Position(step) };
+            if !spend(draft, (level, key), &mut spent, &mut |draft, scope| {
+                self.element_passes(draft, last, value, scope)
+            }) {
+                return false;
+            }
+            last = earlier;
+        }
+        let (Some(mut position), Some((_, end))) = (len, value.length()) else { return true };
+        while position < end {
+            if !spend(draft, (level, Key::Position(position)), &mut spent, &mut |draft, scope| {
+                draft.mask.may_appear(scope)
+            }) {
+                return false;
+            }
+            position += 1;
+        }
+        true
+    }
+
+    /// Whether a scope allows what has become of an element of a collection.
+    fn element_passes(&self, draft: &mut Draft, note: usize, collection: &dyn Live, scope: Scope) -> bool {
+        let Note { parent, step, key, clone, old, .. } = self.all.items[note];
+        let value = match (self.all.items[parent].len, self.clones.get(clone)) {
+            (None, Some(Some(clone))) => match clone.find(collection) {
+                // An equal key with another model has a note of its own.
+                Some((found, value)) => {
+                    let found = record(&mut draft.recording, found);
+                    if is_repeat(draft.recording.tape.recorded(), key, found) { Some(value) } else { None }
+                }
+                None => None,
+            },
+            _ => collection.child(step),
+        };
+        match (old, value) {
+            (Old::Absent, None) => true,
+            (Old::Absent, Some(_)) => draft.mask.may_appear(scope),
+            (_, Some(value)) => self.passes(draft, note, value, scope),
+            (_, None) => false,
+        }
+    }
+}
+
+/// Whether an element passes a test in its scope, if need be by spending on it one of the `?` that are left.
+fn spend(
+    draft: &mut Draft,
+    (level, key): (Level, Key),
+    spent: &mut Vec<usize>,
+    test: &mut dyn FnMut(&mut Draft, Scope) -> bool,
+) -> bool {
+    let mut attempt = |draft: &mut Draft, chosen: &[usize]| {
+        let mark = draft.mask.mark();
+        let scope = draft.mask.element(level, key, chosen, &mut &draft.recording.reader());
+        let passes = if let Some(scope) = scope { test(draft, scope) } else { true };
+        draft.mask.release(mark);
+        passes
+    };
+    if attempt(draft, &[]) {
+        return true;
+    }
+    let choices: Vec<_> = draft.mask.choices(level).map(|choice| choice.0).collect();
+    let choice = choices.into_iter().find(|choice| !spent.contains(choice) && attempt(draft, &[*choice]));
+    spent.extend(choice);
+    choice.is_some()
+}
+
+/// From this many bytes on, a block is compared where it lies, and not recorded again.
+const LARGE: usize = 4096;
+
+/// Whether a block has kept its length, and a scope allows the changes to the few items that differ.
+fn is_allowed_in_place(
+    draft: &mut Draft,
+    schema: &'static Schema,
+    old: super::Bytes,
+    value: &dyn Live,
+    scope: Scope,
+) -> bool {
+    let (&Schema::Block { item, width, len: None }, Some((_, len))) = (unboxed(schema), value.length()) else {
+        return false;
+    };
+    let (old_len, start) =
+        draft.recording.reader().count(if let Schema::Boxed(_) = schema { old.0 + WORD } else { old.0 });
+    let Some(level) = draft.mask.level(scope, &draft.recording.reader()) else { return true };
+    let (mut position, mut spent) = (0, Vec::new());
+    for _ in 0..if old_len == len && start + len * width == old.1 { 8 } else { 0 } {
+        position = value.unchanged_until(&draft.recording.tape.recorded()[start..old.1], position);
+        let (Some(new), old) = (value.child(position), start + position * width) else { return true };
+        if !spend(draft, (level, Key::Position(position)), &mut spent, &mut |draft, scope| {
+            is_allowed(draft, item, (old, old + width), new, scope)
+        }) {
+            return false;
+        }
+        position += 1;
+    }
+    false
+}
+
+/// Whether a scope allows the change from some old bytes to a value.
+fn is_allowed(draft: &mut Draft, schema: &'static Schema, old: super::Bytes, value: &dyn Live, scope: Scope) -> bool {
+    if old.1 - old.0 >= LARGE && is_allowed_in_place(draft, schema, old, value, scope) {
+        return true;
+    }
+    let (new, Draft { mask, recording }) = (record(&mut draft.recording, value), draft);
+    if recording.tables.is_too_deep || is_repeat(recording.tape.recorded(), old, new) {
+        return true;
+    }
+    let (reader, old) = (Reader { has_aliases: false, ..recording.reader() }, Value::new(schema, old.0));
+    if passes(&reader, mask, &old, new.0, scope) {
+        return true;
+    }
+    let mut diff = Diff::new(reader, core::mem::take(mask), &|_| false, &[]);
+    let is_allowed = diff.allows(old, Value::new(schema, new.0), scope);
+    *mask = diff.mask;
+    is_allowed
+}
