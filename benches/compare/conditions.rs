@@ -36,7 +36,7 @@ impl Counter {
     fn asserted_after(&mut self, by: usize) {
         let old = self.count;
         self.count ^= by % self.limit;
-        assert!(self.count == old ^ by);
+        assert_eq!(self.count, old ^ by);
     }
 
     #[inline(never)]

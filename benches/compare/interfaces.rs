@@ -34,7 +34,7 @@ fn by_hand(jobs: &mut Jobs) {
     let mut old = jobs.clone();
     retry(&mut jobs[1]);
     old[1].retries = jobs[1].retries;
-    assert!(old == *jobs);
+    assert_eq!(old, *jobs);
 }
 
 struct Getter(Jobs);
@@ -104,7 +104,7 @@ fn of_jobs(len: u32) {
         "`ByDebug`",
         len,
         |_| assert_frame!(printed, [0] => retry(&mut printed.0[0])),
-        |_| assert!(texts(&theirs) == texts(black_box(&theirs))),
+        |_| assert_eq!(texts(&theirs), texts(black_box(&theirs))),
     );
 
     let cells: Vec<_> = jobs(len).into_iter().map(|job| Rc::new(RefCell::new(job))).collect();
@@ -132,7 +132,7 @@ fn of_numbers(len: u32) {
             let mut old = theirs.clone();
             black_box(&mut theirs)[1] = u32::try_from(number).ok();
             old[1] = theirs[1];
-            assert!(old == theirs);
+            assert_eq!(old, theirs);
         },
     );
 
@@ -147,7 +147,7 @@ fn of_numbers(len: u32) {
         |_| {
             let old = theirs.clone();
             rehash(&mut theirs);
-            assert!(old == theirs);
+            assert_eq!(old, theirs);
         },
     );
     let evict = |map: &mut HashMap<u32, u32>, key: u32| {

@@ -1,8 +1,10 @@
 //! Times this crate's checks beside the best that can be written without it. Start it with `benches/run`.
 
+mod changes;
 mod conditions;
 mod interfaces;
 mod scaling;
+mod shop;
 mod specs;
 mod states;
 mod timing;
@@ -18,6 +20,7 @@ fn main() {
         "\n## {}",
         if cfg!(debug_assertions) { "Unoptimised (dev)" } else { "Optimised (release, with `always`)" }
     );
+    changes::table();
     states::table();
     variants::table();
     conditions::table();

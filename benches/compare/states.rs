@@ -1,4 +1,4 @@
-//! One frame on many states, checked three ways. Every body goes through a helper method, so
+//! One frame on many states, checked three ways. Every body goes through a helper method that takes no notes, so
 //! nothing is proved and the whole state is walked.
 
 use std::collections::{BTreeMap, HashMap};
