@@ -99,12 +99,12 @@ fn state() -> State {
 fn a_warm_check_allocates_only_for_the_keys_that_it_clones() {
     let mut state = state();
     (0..4).for_each(|id| _ = state.bump(id / 2));
-    assert_frame!(state => ());
+    assert_frame!(state.counts => ());
     let before = allocations();
     (0..40).for_each(|id| _ = state.bump(id / 2));
     assert_eq!(allocations() - before, 40);
     let before = allocations();
-    (0..40).for_each(|id| assert_frame!(state => _ = state.counts.get_mut(&id)));
+    (0..40).for_each(|id| assert_frame!(state.counts => _ = state.counts.get_mut(&id)));
     assert_eq!(allocations(), before);
 }
 
