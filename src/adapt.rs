@@ -1,6 +1,7 @@
 //! Adapters: other ways to see a value than its own model, for `#[model(as = Adapter)]`.
 //!
 //! They nest inside std containers, with `_` for "its own model": `HashMap<ByDebug, Vec<_>>`.
+//! [`AsSeq`] and [`AsMap`] take adapters for their elements in the same way: `AsSeq<ByDebug>`, `AsMap<ByDebug, _>`.
 
 /// Sees a pointer as its address. One that is freed and reused within the call looks unchanged.
 ///

@@ -24,6 +24,7 @@
 //! |---|---|
 //! | Say what an object is | [`derive(Model)`](derive@Model), [`model`](macro@model), [`adapt`] |
 //! | Say what a call may change | [`frame`](macro@frame), [`observer`], [`assert_frame!`], [`snapshot!`] |
+//! | Say what a panic or a cancellation may leave | [`panic_safe`], [`cancel_safe`], [`cancel_everywhere`] |
 //! | State conditions | [`requires`], [`ensures`], [`invariant`], [`contract`] |
 //! | State axioms (feature `spec`) | `spec!`, `refines`, `refinement!`, `check_spec!` |
 //! | Deal with a failure | `catch`, [`on_violation`], [`Violation`] |
@@ -34,12 +35,16 @@
 #![warn(missing_docs)]
 
 pub mod adapt;
+mod contracts;
+mod exits;
 #[cfg(doctest)]
 mod manual;
 pub mod shape;
 #[cfg(feature = "spec")]
 mod specifications;
 
+pub use contracts::*;
+pub use exits::*;
 #[doc(hidden)]
 pub use frame_assert_core::private as __private;
 #[doc(hidden)]
@@ -107,6 +112,8 @@ pub use frame_assert_macros::model;
 /// | `items[i]`, `accounts[from, to].balance`, `[(x, y)]` | The elements at those keys |
 /// | `rows[*].total`, `items[a..b]`, `items[in &ids]` | Every key, a range, those yielded |
 /// | `entries[key, ?]`, `slots[result]` | Any one key; a key known after the call |
+/// | `orders[id].{status, updated}` | Both paths |
+/// | `orders[new id]`, `log[new *]` | That key may appear, but no entry may change or go |
 /// | `*` | Anything |
 ///
 /// A guard, `if condition`, may follow the paths, and then the options `view = name`, `watch = expr`,
@@ -145,80 +152,6 @@ pub use frame_assert_macros::frame;
 /// peek(&Cell::new(1)); // counter: 1 -> 0
 /// ```
 pub use frame_assert_macros::observer;
-
-/// Checks conditions before the body. A format string and its arguments may follow them.
-///
-/// ```should_panic
-/// #[frame_assert::requires(whole > 0, part <= whole, "{part} is not a part of {whole}")]
-/// fn percent(part: u32, whole: u32) -> u32 {
-///     100 * part / whole
-/// }
-///
-/// percent(3, 2);
-/// ```
-pub use frame_assert_macros::requires;
-
-/// Checks conditions after the body, where `result` is the returned value, borrowed, and `old(expr)`
-/// is what `expr` was before it.
-///
-/// ```
-/// #[frame_assert::ensures(result.is_some() -> items.len() == old(items.len()) - 1)]
-/// fn take(items: &mut Vec<u8>) -> Option<u8> {
-///     items.pop()
-/// }
-///
-/// assert_eq!(take(&mut vec![1]), Some(1));
-/// ```
-pub use frame_assert_macros::ensures;
-
-/// Checks conditions around each `pub` or trait method of an impl block, and on a returned `Self`.
-///
-/// They are not checked while the object is midway: in a call that another of these methods makes.
-///
-/// ```should_panic
-/// struct Span(u8, u8);
-///
-/// #[frame_assert::invariant(self.0 <= self.1)]
-/// impl Span {
-///     pub fn new(low: u8, high: u8) -> Self {
-///         Self(low, high)
-///     }
-/// }
-///
-/// Span::new(2, 1);
-/// ```
-pub use frame_assert_macros::invariant;
-
-/// Lets the methods of a trait carry frames and conditions, and holds an impl to them.
-///
-/// The trait's frames speak of the methods that it marks `#[model]`.
-///
-/// ```should_panic
-/// use frame_assert::{contract, frame};
-///
-/// #[contract]
-/// trait Log {
-///     #[model]
-///     fn lines(&self) -> &[String];
-///
-///     #[frame(lines[self.lines().len()])]
-///     fn append(&mut self, line: String);
-/// }
-///
-/// #[contract]
-/// impl Log for Vec<String> {
-///     fn lines(&self) -> &[String] {
-///         self
-///     }
-///
-///     fn append(&mut self, line: String) {
-///         self.insert(0, line);
-///     }
-/// }
-///
-/// Log::append(&mut vec!["first".to_owned()], "second".to_owned());
-/// ```
-pub use frame_assert_macros::contract;
 
 /// Evaluates an expression, and checks that it changes only these paths of a model. It is always on.
 ///

@@ -62,6 +62,7 @@ pub mod audit;
 #[doc(hidden)]
 pub mod private;
 
+pub use check::cancel::cancel_everywhere;
 pub use check::meter::unchecked;
 #[cfg(feature = "std")]
 pub use check::raise::catch;

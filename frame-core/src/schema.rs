@@ -22,7 +22,9 @@ pub const SEALED: u8 = 8;
 pub const FLAT: u8 = 16;
 /// The fact that the model is all there is to a value, so that two keys with one model are one key.
 pub const EXACT: u8 = 32;
-pub const ALL_FACTS: u8 = PLAIN | CELL_FREE | STD_ONLY | SEALED | FLAT | EXACT;
+/// The fact that no type in a value has an invariant.
+pub const LAWLESS: u8 = 64;
+pub const ALL_FACTS: u8 = PLAIN | CELL_FREE | STD_ONLY | SEALED | FLAT | EXACT | LAWLESS;
 /// The facts of a value that only a `&mut` to it can change.
 pub(crate) const FIXED: u8 = PLAIN | SEALED;
 
@@ -120,6 +122,7 @@ pub enum Kind {
 }
 
 /// A struct, a tuple or a variant.
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct Record {
     pub name: &'static str,
     pub type_name: fn() -> &'static str,
@@ -134,6 +137,8 @@ pub struct Record {
     pub skipped: &'static [&'static str],
     /// Whether it has a `Deref`, so that a name may be a field of its target.
     pub derefs: bool,
+    /// Whether the type has an invariant.
+    pub has_law: bool,
     /// Whether a field that is no part is marked `secret`.
     pub skips_a_secret: bool,
     /// The width of a value that is recorded as its own bytes, with each part at its `offset`.
@@ -154,10 +159,17 @@ impl Record {
             unmarked: &[],
             skipped: &[],
             derefs: false,
+            has_law: false,
             skips_a_secret: false,
             packed: None,
         }
     }
+}
+
+/// Whether a part that may change whole needs no recording: it has no cell to claim, and no invariant hangs on it.
+#[inline(always)]
+pub(crate) const fn is_unseen(record: &Record, part: &Part) -> bool {
+    part.facts & (CELL_FREE | LAWLESS) == CELL_FREE | LAWLESS && !record.has_law
 }
 
 /// The bits of the parts of a record, if notes can follow every one of them.
@@ -277,11 +289,21 @@ impl Schema {
                 | Self::Boxed(inner)
                 | Self::Shared { target: inner, .. }
                 | Self::Cell { value: inner, .. } => pending.push(inner),
+                Self::OneOf(schemas) => pending.extend(*schemas),
                 Self::Computed { declared, .. } => pending.extend(declared.map(|schema| schema())),
                 _ => {}
             }
         }
         all
+    }
+
+    /// Whether its own type has an invariant.
+    pub(crate) const fn has_law(&self) -> bool {
+        matches!(
+            self,
+            Self::Record(Record { has_law: true, .. })
+                | Self::Enum { variants: [Record { has_law: true, .. }, ..], .. }
+        )
     }
 
     /// Whether a value of it can hold a collection.
@@ -315,7 +337,9 @@ impl Schema {
             (Self::Items { kind, key, value: a }, Self::Items { kind: other_kind, key: other_key, value: b }) => {
                 kind == other_kind && key.agrees(other_key) && a.agrees(b)
             }
-            (Self::OneOf(a), Self::OneOf(b)) => a.len() == b.len() && a[0].agrees(b[0]),
+            (Self::OneOf(a), Self::OneOf(b)) => {
+                a.len() == b.len() && a[0].agrees(b[0]) && (a.len() != 2 || a[1].agrees(b[1]))
+            }
             _ => false,
         }
     }

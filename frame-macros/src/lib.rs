@@ -53,6 +53,16 @@ pub fn observer(arguments: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 #[proc_macro_attribute]
+pub fn panic_safe(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    attributes::expand(Kind::PanicSafe, arguments.into(), &item.into()).into()
+}
+
+#[proc_macro_attribute]
+pub fn cancel_safe(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    attributes::expand(Kind::CancelSafe, arguments.into(), &item.into()).into()
+}
+
+#[proc_macro_attribute]
 pub fn requires(arguments: TokenStream, item: TokenStream) -> TokenStream {
     attributes::expand(Kind::Requires, arguments.into(), &item.into()).into()
 }

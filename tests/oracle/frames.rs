@@ -24,6 +24,8 @@ pub enum Step {
     Part(&'static str),
     EveryPart,
     Keys(Keys, Vec<Pick>),
+    /// The keys of the step before are `new`.
+    Appears,
 }
 
 #[derive(Debug)]
@@ -85,7 +87,9 @@ fn path(old: &Tree, new: &Tree, steps: &mut Vec<Step>, dice: &mut Dice) {
                 _ => Pick::Among(vec![own.clone()]),
             };
             steps.push(Step::Keys(*keys, (0..=usize::from(dice.one_in(4))).map(|_| pick(dice)).collect()));
-            if let (Some(old), Some(new)) = (old.get(&own), new.get(&own)) {
+            if dice.one_in(if old.contains_key(&own) { 12 } else { 2 }) {
+                steps.push(Step::Appears);
+            } else if let (Some(old), Some(new)) = (old.get(&own), new.get(&own)) {
                 path(old, new, steps, dice);
             }
         }
@@ -111,6 +115,10 @@ impl Frame {
                     Step::Part(name) => path.part(name, |_| unreachable!()),
                     Step::EveryPart => {
                         path.every_part();
+                        break;
+                    }
+                    Step::Appears => {
+                        path.appearing();
                         break;
                     }
                     Step::Keys(keys, picks) => keyed(path, *keys, picks),

@@ -112,7 +112,7 @@ fn into_part<'a>(paths: &[&'a [Step]], part: &str) -> Vec<&'a [Step]> {
     let goes_in = |step: &Step| match step {
         Step::Part(name) => *name == part || (*name == GROUP.0 && GROUP.1.contains(&part)),
         Step::EveryPart => true,
-        Step::Keys(..) => false,
+        Step::Keys(..) | Step::Appears => false,
     };
     paths.iter().filter(|path| goes_in(&path[0])).map(|path| &path[1..]).collect()
 }
@@ -162,8 +162,12 @@ fn compare<'a>(
                 old.keys().chain(new.keys()).filter(|key| old.get(key) != new.get(key)).collect();
             let no_row = (*keys == Keys::Rows).then_some(Tree::Map(Keys::Positions, BTreeMap::new()));
             let element = |key: &Key, chosen: &[(usize, usize, &Key)]| {
+                let paths = into_element(paths, key, Some(chosen));
+                if !old.contains_key(key) && paths.iter().any(|path| matches!(path, [Step::Appears])) {
+                    return Vec::new();
+                }
                 let (old, new) = (old.get(key).or(no_row.as_ref()), new.get(key).or(no_row.as_ref()));
-                compare(old, new, &into_element(paths, key, Some(chosen)), (&format!("{at}[{key}]"), depth, sharing))
+                compare(old, new, &paths, (&format!("{at}[{key}]"), depth, sharing))
             };
             let needy: Vec<_> = changed.into_iter().filter(|key| !element(key, &[]).is_empty()).collect();
             let under = |chosen: &[_]| -> Vec<String> { needy.iter().flat_map(|key| element(key, chosen)).collect() };

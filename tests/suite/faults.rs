@@ -46,7 +46,10 @@ fn a_panic_in_a_body_a_key_or_a_getter() {
     let fragile = Fragile::default();
     assert_eq!(panic_message(|| fragile.run(|| 0, |this| panic!("body {}", this.items[1].replace(5)))), "body 0");
     fragile.is_still_checked();
-    assert_eq!(panic_message(|| fragile.run(|| panic!("key"), |_| ())), "key");
+    assert_eq!(
+        panic_message(|| fragile.run(|| panic!("key"), |_| ())),
+        "cannot check the frame of `Fragile::run`: a key or a guard panicked: key"
+    );
     fragile.is_still_checked();
     fragile.is_broken.set(true);
     assert_eq!(panic_message(|| fragile.run(|| 0, |_| ())), "broken");

@@ -18,6 +18,11 @@ pub(super) fn unmarked(schema: &'static Schema) -> impl Iterator<Item = String> 
 /// The busy cells and the unbounded values, each by the innermost part that holds it.
 pub(super) fn unread(log: &Log) -> BTreeSet<String> {
     let (reader, mut facts, mut met) = (log.draft.recording.reader(), BTreeSet::new(), BTreeSet::new());
+    let types = log.draft.recording.tables.uncompared.iter().map(|name| crate::report::condition::short(name));
+    let advice = format!(
+        "holds values of which only the presence is compared: add `compare = [{}]` to its `unbounded(..)`",
+        types.collect::<Vec<_>>().join(", ")
+    );
     let ends = |entry: &crate::check::log::Entry| {
         [Some(entry.old.at), entry.new]
             .map(|at| Some((Value { at: at?, ..entry.old }, ("", log.site.written.roots[entry.root]))))
@@ -27,7 +32,7 @@ pub(super) fn unread(log: &Log) -> BTreeSet<String> {
         match reader.open(value) {
             Node::Cell(cell) if cell.is_busy() => _ = facts.insert((part, "was locked or mutably borrowed")),
             Node::Leaf(leaf, _) if leaf.name == "_" => {
-                facts.insert((part, "holds values of an unbounded type, of which only the presence is compared"));
+                facts.insert((part, &*advice));
             }
             Node::Shared(pointer) if !met.insert(pointer.target.at) => {}
             node => reader.inside(node, |own, value| match (node, own) {

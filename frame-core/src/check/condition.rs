@@ -29,7 +29,9 @@ pub fn only_if(condition: impl Fn() -> bool) -> bool {
 }
 
 /// Has the compiler check that expressions change nothing, where they are evaluated in place.
-pub const fn read_only<R>(_: &impl Fn() -> R) {}
+pub const fn read_only<R, F: Fn() -> R>(expressions: &F) -> &F {
+    expressions
+}
 
 /// Builds the report of a condition that was evaluated in place. It is out of line, so that the condition stays cheap.
 #[cold]

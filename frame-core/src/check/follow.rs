@@ -237,7 +237,10 @@ impl Log {
             return;
         }
         self.draft.recording.split();
-        if matches!(self.draft.mask.root(0), Some(scope) if !self.notes.pass(&mut self.draft, receiver, scope)) {
+        let is_lawful = !self.laws.is_asked(0) || self.notes.obey(&mut self.draft.recording, receiver);
+        if !is_lawful
+            || matches!(self.draft.mask.root(0), Some(scope) if !self.notes.pass(&mut self.draft, receiver, scope))
+        {
             for (old, new) in self.notes.parts(&mut self.draft, receiver) {
                 self.entries.push(Entry { root: 0, old, new: Some(new), is_free: false, is_shared: false, address: 0 });
             }
@@ -254,6 +257,7 @@ pub(super) fn release(mut log: Box<Log>) {
     if log.is_borrowed {
         log.is_borrowed = false;
         log.presence.leave();
+        log.laws.clear();
         return drop(with_loan(|_, returned| returned.replace(Some(log))));
     }
     let bytes = log.clear();

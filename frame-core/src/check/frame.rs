@@ -8,6 +8,7 @@
 //! ```
 
 use alloc::boxed::Box;
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
 
@@ -17,7 +18,7 @@ use super::log::{Held, Log, Watched};
 use super::raise::{fail, raise};
 use super::site::Site;
 use super::task::Task;
-use crate::host::{Checking, Suspension, is_unwinding};
+use crate::host::{Checking, Suspension, attempt, is_unwinding};
 use crate::model::{Model, Recording};
 use crate::path::key::Select;
 use crate::path::{Early, Path};
@@ -93,17 +94,27 @@ impl Check {
 
     /// Evaluates the user's keys or guards. As a `Fn`, the closure can change nothing that it names.
     #[inline]
+    #[track_caller]
     pub fn evaluate<R>(&mut self, expressions: impl Fn(&mut Self) -> R) -> R {
-        let (_suspension, start) = (Suspension::begin(), self.log().draft.recording.clock.start());
-        let value = expressions(self);
-        self.log().draft.recording.clock.stop(start);
-        value
+        self.evaluate_with((), |check, ()| expressions(check))
     }
 
     /// Evaluates keys or guards that may consume the values of their `old(..)`.
-    pub fn evaluate_with<S>(&mut self, saved: S, expressions: impl Fn(&mut Self, S)) {
-        let _suspension = Suspension::begin();
-        expressions(self, saved);
+    #[inline]
+    #[track_caller]
+    pub fn evaluate_with<S, R>(&mut self, saved: S, expressions: impl Fn(&mut Self, S) -> R) -> R {
+        let (_suspension, start) = (Suspension::begin(), self.log().draft.recording.clock.start());
+        let outcome = attempt(|| expressions(self, saved));
+        self.log().draft.recording.clock.stop(start);
+        match outcome {
+            Ok(value) => value,
+            Err(panic) => self.log().blame_a_key(panic),
+        }
+    }
+
+    /// Drops the path that was being built when a `?` in one of its keys failed.
+    pub fn drop_path(&mut self) {
+        self.log().draft.mask.paths.len -= 1;
     }
 
     /// Starts a path that may change, at the watched object with this number.
@@ -151,7 +162,11 @@ impl Check {
     pub fn snapshot<T: Model + ?Sized>(&mut self, root: usize, value: &T, held: Held) {
         let address = &raw const *value as *const u8 as usize;
         if let Some(log) = &mut *self.log {
-            log.snapshot(root, &Watched { value: &value, schema: T::SCHEMA, facts: T::FACTS, address }, held);
+            log.snapshot(
+                root,
+                &Watched { value: &value, schema: T::SCHEMA, facts: T::FACTS, address, size: size_of_val(value) },
+                held,
+            );
         }
     }
 
@@ -206,11 +221,8 @@ impl Check {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[must_use]
     pub fn task(&self) -> Task {
-        Task(if let Some(log) = &*self.log {
-            log.presence.call.clone().map(|call| (call, log.site.view))
-        } else {
-            None
-        })
+        let Some(log) = &*self.log else { return Task(None, Vec::new()) };
+        Task(log.presence.call.clone().map(|call| (call, log.site.view)), log.laws.subjects.clone())
     }
 }
 

@@ -29,6 +29,10 @@ impl Subject {
         Self { ty: type_id::<T>, address: 0, size: 0 }
     }
 
+    pub(super) fn at(address: usize, size: usize) -> Self {
+        Self { ty: type_id::<()>, address, size }
+    }
+
     fn covers(&self, other: &Self) -> bool {
         if self.size == 0 || other.size == 0 {
             self.size == 0 && (self.ty)() == (other.ty)()
@@ -80,6 +84,6 @@ impl Drop for Midway {
 
 /// It is kept out of line, so that the drop of a `Midway` is small enough to vanish where checks are off.
 #[inline(never)]
-fn leave() {
+pub(super) fn leave() {
     with_midway(|midway| _ = midway.pop());
 }

@@ -9,18 +9,19 @@ use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::laws::Laws;
 use super::reserve::Reserved;
 use super::sharing::{Claim, Presence};
 use super::site::Site;
 use super::skipped::CellTypes;
 use crate::buffers::Stack;
 use crate::host::attempt;
-use crate::mask::{Step, follow};
+use crate::mask::{Exit, Step, follow};
 use crate::model::{AnyModel, Place};
 use crate::notes::Notes;
 use crate::path::Draft;
 use crate::report::violation::function_name;
-use crate::schema::{CELL_FREE, FIXED, Schema, includes};
+use crate::schema::{CELL_FREE, FIXED, LAWLESS, Schema, includes, is_unseen};
 use crate::tape::{Form, Node, Value, is_same_name};
 
 /// How a call holds a watched object.
@@ -40,6 +41,7 @@ pub(super) struct Watched<'a> {
     pub schema: &'static Schema,
     pub facts: u8,
     pub address: usize,
+    pub size: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -62,6 +64,7 @@ pub(crate) struct Log {
     pub(super) is_on: bool,
     pub entries: Stack<Entry>,
     pub notes: Notes,
+    pub(super) laws: Laws,
     /// The receiver's parts that the frame has been found to allow whole.
     pub(super) allowed: u64,
     /// The note that the next spot starts at.
@@ -75,6 +78,8 @@ pub(crate) struct Log {
     pub unlogged: Stack<&'static Schema>,
     /// It has a bit for each of the frame's `if` conditions, which is set if that condition holds.
     pub holding: u64,
+    /// If the function has a frame for a panic or a cancellation, this has a bit for each way out that is checked.
+    pub(super) due_exits: u8,
     pub(super) presence: Presence,
     /// Why the check could not be made.
     pub trouble: Option<String>,
@@ -95,6 +100,7 @@ impl Default for Log {
             is_on: false,
             entries,
             notes: Notes::default(),
+            laws: Laws::default(),
             allowed: 0,
             next: None,
             reserved: None,
@@ -102,6 +108,7 @@ impl Default for Log {
             cell_types: BTreeMap::new(),
             unlogged,
             holding: 0,
+            due_exits: 0,
             presence,
             trouble: None,
             must_finish: false,
@@ -120,11 +127,14 @@ impl Log {
         if let Some(_) = self.presence.call {
             self.presence.leave();
         }
+        if self.laws.is_watching {
+            self.laws.clear();
+        }
         if let Some(_) = self.trouble {
             self.trouble = None;
         }
         (self.entries.len, self.unlogged.len, self.holding, self.must_finish, self.reserved) = (0, 0, 0, false, None);
-        self.allowed = 0;
+        (self.allowed, self.due_exits, self.draft.exit) = (0, 0, Exit::Return);
         if self.draft.recording.clock.is_running {
             self.site.written.meter.charge(core::mem::take(&mut self.draft.recording.clock).spent);
         }
@@ -139,10 +149,35 @@ impl Log {
         self.trouble.get_or_insert_with(|| format!("cannot check the frame of `{function}`: {why}"));
     }
 
+    /// Goes on with the panic of a key or a guard, as one that names the function.
+    #[cold]
+    #[track_caller]
+    pub(super) fn blame_a_key(&mut self, panic: Box<dyn core::any::Any + Send>) -> ! {
+        #[cfg(feature = "std")]
+        {
+            if panic.is::<crate::Violation>() || crate::host::is_unwinding() {
+                std::panic::resume_unwind(panic);
+            }
+            self.give_up(&format!("a key or a guard panicked{}", self.quoted(&*panic)));
+            std::panic::panic_any(self.trouble.take().unwrap_or_default())
+        }
+        #[cfg(not(feature = "std"))]
+        {
+            drop(panic);
+            unreachable!("without std a panic is not caught")
+        }
+    }
+
+    /// The message of a panic after a colon, unless it may be secret.
+    #[cfg(feature = "std")]
+    fn quoted(&self, panic: &(dyn core::any::Any + Send)) -> String {
+        if self.site.written.is_secret { String::new() } else { format!(": {}", crate::host::panic_message(panic)) }
+    }
+
     /// The parts of a root that are sure to be allowed whole and have no cell, or `None` if all of it is allowed.
     pub(super) fn allowed_parts(&self, root: usize, schema: &Schema) -> Option<u64> {
         let (mask, mut index, mut allowed) = (&self.draft.mask, 0, 0);
-        while index < mask.paths.len {
+        while index < mask.paths.len && self.due_exits == 0 {
             let path = &mask.paths.items[index];
             index += 1;
             if path.root != root || path.is_provisional || matches!(path.guard, Some(_)) {
@@ -159,8 +194,7 @@ impl Log {
             let mut nth = if record.is_derived { 0 } else { 64 };
             while nth < record.parts.len() && nth < 64 {
                 let part = &record.parts[nth];
-                allowed |= ((part.facts & CELL_FREE != 0
-                    && (is_same_name(part.name, name) || includes(part.groups, name)))
+                allowed |= ((is_unseen(record, part) && (is_same_name(part.name, name) || includes(part.groups, name)))
                     as u64)
                     << nth;
                 nth += 1;
@@ -173,7 +207,7 @@ impl Log {
     pub(super) fn snapshot(
         &mut self,
         root: usize,
-        watched @ &Watched { value, schema, facts, address }: &Watched<'_>,
+        watched @ &Watched { value, schema, facts, address, .. }: &Watched<'_>,
         held: Held,
     ) {
         if facts & FIXED == FIXED && matches!(held, Held::Frozen) {
@@ -188,6 +222,9 @@ impl Log {
                 self.claim_all(watched, known, is_shared);
             }
             return;
+        }
+        if facts & LAWLESS == 0 {
+            self.watch_laws(root, watched);
         }
         let covers = |omitted: u64| matches!(schema, Schema::Record(record) if omitted != 0 && omitted.trailing_ones() as usize >= record.parts.len());
         if covers(known) {
@@ -248,7 +285,7 @@ impl Log {
 
     /// Tells other calls which cells of an entry the frame leads to or into.
     fn claim(&mut self, entry: &Entry) {
-        let (Draft { mask, recording }, Some(claimant)) = (&mut self.draft, &self.presence.call) else { return };
+        let (Draft { mask, recording, .. }, Some(claimant)) = (&mut self.draft, &self.presence.call) else { return };
         let (reader, scope, mut unseen) = (recording.reader(), mask.root(entry.root), Vec::new());
         follow(&reader, mask, (entry.old, scope), &mut |_, _, node| {
             let Node::Cell(cell) = node else { return };
@@ -264,6 +301,9 @@ impl Log {
     /// Records the entries of a watched object again, after the body.
     pub fn look_up(&mut self, root: usize, value: &dyn AnyModel, facts: u8) {
         let mut index = 0;
+        if self.laws.is_watching {
+            self.ask_root(root, value);
+        }
         while index < self.entries.len {
             let (entry, recording) = (&mut self.entries.items[index], &mut self.draft.recording);
             index += 1;
@@ -281,10 +321,9 @@ impl Log {
             match attempt(|| recording.record(value, facts, omitted, place, &mut |_| ())) {
                 Ok(new) => entry.new = Some(new),
                 #[cfg(feature = "std")]
-                Err(panic) => self.give_up(&format!(
-                    "a getter of the model panicked after the body: {}",
-                    crate::host::panic_message(&*panic)
-                )),
+                Err(panic) => {
+                    self.give_up(&format!("a getter of the model panicked after the body{}", self.quoted(&*panic)));
+                }
                 #[cfg(not(feature = "std"))]
                 Err(_) => {}
             }

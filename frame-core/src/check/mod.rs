@@ -1,9 +1,12 @@
 //! The life of one checked call.
 
+pub(crate) mod cancel;
 pub(crate) mod condition;
+pub(crate) mod exit;
 pub(crate) mod follow;
 pub(crate) mod frame;
 pub(crate) mod invariant;
+mod laws;
 mod local;
 pub(crate) mod log;
 pub(crate) mod meter;

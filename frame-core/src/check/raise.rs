@@ -1,9 +1,12 @@
 //! Where a violation goes: to `catch`, to the handler, or into a panic.
 
+use alloc::boxed::Box;
 use alloc::string::{String, ToString};
 use alloc::sync::Arc;
+use core::cell::Cell;
+use core::mem::ManuallyDrop;
 
-use crate::host::{Lock, Suspension};
+use crate::host::{Lock, Suspension, per_thread};
 #[cfg(feature = "std")]
 use crate::host::{attempt, is_unwinding};
 use crate::report::violation::Violation;
@@ -20,7 +23,7 @@ pub fn on_violation(handler: impl Fn(&Violation) + Send + Sync + 'static) {
 #[cfg(feature = "std")]
 std::thread_local! {
     /// Whether the innermost `catch` on this thread, if any, was entered while unwinding.
-    static CATCHING: core::cell::Cell<Option<bool>> = const { core::cell::Cell::new(None) };
+    static CATCHING: Cell<Option<bool>> = const { Cell::new(None) };
 }
 
 #[cfg(feature = "std")]
@@ -32,13 +35,33 @@ pub fn catch<T>(action: impl FnOnce() -> T) -> Result<T, Violation> {
     outcome.map_err(|panic| *panic.downcast().unwrap_or_else(|other| std::panic::resume_unwind(other)))
 }
 
+// How the body was left that is being checked, unless it returned. It has no destructor, and is empty between checks.
+per_thread!(static CAUSE: ManuallyDrop<Cell<Option<String>>> = ManuallyDrop::new(Cell::new(None)));
+
+/// Runs checks whose reports are to have this line below their first.
+pub(super) fn explaining(cause: String, checks: impl FnOnce()) {
+    struct Restore(Option<String>);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            drop(CAUSE.with(|cause| cause.replace(self.0.take())));
+        }
+    }
+    let _restore = Restore(CAUSE.with(|slot| slot.replace(Some(cause))));
+    checks();
+}
+
 #[cold]
 #[track_caller]
-pub fn raise(violation: Violation) {
+pub fn raise(mut violation: Violation) {
+    if let Some(cause) = CAUSE.with(|cause| cause.take()) {
+        let report = &mut violation.0.report;
+        report.insert_str(report.find('\n').unwrap_or(report.len()), &alloc::format!("\n  {cause}"));
+        CAUSE.with(|slot| slot.set(Some(cause)));
+    }
     #[cfg(feature = "std")]
     match CATCHING.get() {
         Some(false) if is_unwinding() => return fail(violation.to_string()),
-        Some(_) => std::panic::resume_unwind(alloc::boxed::Box::new(violation)),
+        Some(_) => std::panic::resume_unwind(Box::new(violation)),
         None => {}
     }
     let Some(handler) = HANDLER.with(|slot| slot.clone()) else { return fail(violation.to_string()) };

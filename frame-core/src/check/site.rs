@@ -2,11 +2,12 @@
 
 use core::marker::PhantomData;
 
+use crate::mask::Exit;
 use crate::model::Model;
 use crate::report::frame::Written;
 use crate::report::violation::Meter;
 use crate::schema::{
-    CELL_FREE, FIXED, FLAT, PLAIN, Part, Record, SEALED, STD_ONLY, Schema, UNIT, Views, includes, is_same,
+    CELL_FREE, FIXED, FLAT, PLAIN, Part, Record, SEALED, STD_ONLY, Schema, UNIT, Views, includes, is_same, is_unseen,
 };
 
 /// The code that a body can run, as far as its tokens show.
@@ -30,6 +31,7 @@ pub struct Site {
     /// Whether that is all of them, and nothing else is watched.
     pub is_proven: bool,
     pub(crate) may_have_cells: bool,
+    pub(crate) is_public: bool,
     pub(crate) noting: Noting,
 }
 
@@ -57,7 +59,13 @@ impl Site {
     /// A site that watches its receiver alone, with the paths that have no guard.
     #[must_use]
     pub const fn new(function: &'static str, paths: &'static str) -> Self {
-        let written = Written { meter: Meter::new(function, || ""), roots: &[""], paths, guarded: &[] };
+        let written = Written {
+            meter: Meter::new(function, || ""),
+            roots: &[""],
+            paths: [paths, "", ""],
+            guarded: &[],
+            is_secret: false,
+        };
         let noting = Noting {
             schema: UNIT,
             parts: 0,
@@ -68,7 +76,7 @@ impl Site {
             is_opaque: true,
             is_helper: false,
         };
-        Self { written, view: "", omitted: 0, is_proven: false, may_have_cells: true, noting }
+        Self { written, view: "", omitted: 0, is_proven: false, may_have_cells: true, is_public: false, noting }
     }
 
     #[must_use]
@@ -135,8 +143,27 @@ impl Site {
     }
 
     #[must_use]
-    pub const fn guarded(mut self, guarded: &'static [(&'static str, &'static str)]) -> Self {
+    pub const fn guarded(mut self, guarded: &'static [(&'static str, &'static str, Exit)]) -> Self {
         self.written.guarded = guarded;
+        self
+    }
+
+    /// Gives the paths with no guard that may change if the body panics, and if its future is dropped.
+    #[must_use]
+    pub const fn exits(mut self, panic: &'static str, cancel: &'static str) -> Self {
+        self.written.paths = [self.written.paths[0], panic, cancel];
+        self
+    }
+
+    /// Says that the function is `pub` or belongs to a trait, so that the invariants of types hold when it returns.
+    #[must_use]
+    pub const fn public(self) -> Self {
+        Self { is_public: true, ..self }
+    }
+
+    #[must_use]
+    pub const fn secret(mut self) -> Self {
+        self.written.is_secret = true;
         self
     }
 
@@ -173,7 +200,7 @@ impl Site {
                     part.field.is_empty() || !matches!(body.named, Some(named) if !includes(named, part.field));
                 let is_needless = (part.facts & allowance & fixed == fixed && (body.is_shared || !is_named))
                     || (!is_named && body.is_contained(record.parts))
-                    || (part.facts & CELL_FREE != 0 && includes(body.allowed, part.name))
+                    || (is_unseen(record, part) && includes(body.allowed, part.name))
                     || !part.is_in(self.view);
                 self.is_proven &= is_needless;
                 self.omitted |= if is_needless && index < 64 { 1 << index } else { 0 };

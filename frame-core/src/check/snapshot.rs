@@ -45,7 +45,7 @@ impl Snapshot {
     pub fn pattern<T: Model + ?Sized>(value: &T, paths: impl FnOnce(&mut Check)) -> Self {
         let mut check = Check::always(const { &Site::new("", "") });
         paths(&mut check);
-        let Draft { mask, recording } = &mut check.log().draft;
+        let Draft { mask, recording, .. } = &mut check.log().draft;
         let root = Value::new(T::SCHEMA, recording.record(&value, T::FACTS, 0, Place::ALONE, &mut |_| ()));
         assert!(!recording.tables.is_too_deep, "cannot take a snapshot: {TOO_DEEP}");
         let (reader, mut own) = (recording.reader(), Mask::default());
@@ -65,7 +65,8 @@ impl Recorded {
 
 impl PartialEq for Snapshot {
     fn eq(&self, other: &Self) -> bool {
-        let (a, b) = (&*self.0, &*other.0);
+        // A pattern is the earlier of the two, on whichever side it stands.
+        let (a, b) = if self.0.mask.paths.len == 0 { (&*other.0, &*self.0) } else { (&*self.0, &*other.0) };
         let has_keys = a.root.at + b.root.at > 0 && (a.has_aliases || b.has_aliases);
         if !has_keys && a.root.schema.agrees(b.root.schema) && a.bytes[a.root.at..] == b.bytes[b.root.at..] {
             return true;

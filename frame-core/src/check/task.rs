@@ -8,13 +8,14 @@ use core::future::poll_fn;
 use core::ops::Range;
 use core::pin::Pin;
 
+use super::invariant::Subject;
 use super::local::replace_call;
 use super::sharing::{Call, Claim};
 use crate::model::{Model, Place, Recording};
 use crate::tape::{Node, Value};
 
-/// The call, if it watches shared cells, and its view.
-pub struct Task(pub(super) Option<(Arc<Call>, &'static str)>);
+/// The call, if it watches shared cells, and its view; and the objects that are midway while it is polled.
+pub struct Task(pub(super) Option<(Arc<Call>, &'static str)>, pub(super) Vec<Subject>);
 
 /// Puts back the call that was running before a poll.
 struct Restore(Option<Arc<Call>>);
@@ -85,6 +86,8 @@ impl Task {
     ) -> impl Future<Output = F::Output> + Unpin {
         let mut parked: Option<Box<Sight>> = None;
         poll_fn(move |context| {
+            let _midway: Vec<_> =
+                if self.1.is_empty() { Vec::new() } else { self.1.iter().map(|subject| subject.enter(true)).collect() };
             let Some((call, view)) = &self.0 else { return Pin::new(&mut body).poll(context) };
             let look = || Box::new(object.map_or_default(|object| Sight::of(object, view)));
             if let Some(was) = parked.take() {

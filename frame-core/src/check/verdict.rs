@@ -22,10 +22,13 @@ const KEPT: usize = 1000;
 impl Log {
     /// Whether the quick comparison finds every change allowed.
     pub(super) fn passes(&mut self) -> bool {
+        if self.laws.is_watching && !self.draft.recording.tables.broken.is_empty() {
+            return false;
+        }
         if matches!(self.reserved, Some(_)) && self.overreach().is_some() {
             return false;
         }
-        let (Draft { mask, recording }, None) = (&mut self.draft, &self.trouble) else { return false };
+        let (Draft { mask, recording, .. }, None) = (&mut self.draft, &self.trouble) else { return false };
         if self.entries.len == 0 {
             return !(recording.tables.is_too_deep && self.is_on);
         }
@@ -97,12 +100,14 @@ impl Log {
             self.give_up(TOO_DEEP);
             return self.judge();
         }
+        let broken = if findings.total == 0 { self.locate_broken(&mut findings) } else { None };
         if findings.total == 0 {
             return Ok(None);
         }
         let report = Report {
             frame: &self.site.written,
             holding: self.holding,
+            exit: self.draft.exit,
             has_company: self.presence.call.is_some(),
             schemas: self
                 .entries
@@ -115,6 +120,7 @@ impl Log {
             findings: &findings,
             renderer: Renderer { reader, secrets: &secrets, limit: 2000 },
         };
-        Ok(Some(report.violation()))
+        let Some(broken) = broken else { return Ok(Some(report.violation())) };
+        Ok(Some(report.of_invariant(&self.draft.recording.tables.broken[broken].2)))
     }
 }

@@ -54,9 +54,10 @@ impl Diff<'_> {
 
     fn covers(&mut self, level: Level, key: Key, changes: &[What], chosen: &[usize]) -> bool {
         let Some(scope) = self.scope(level, key, chosen) else { return true };
-        changes
-            .iter()
-            .all(|change| matches!(*change, What::Values(Some(old), Some(new)) if self.allows(old, new, scope)))
+        changes.iter().all(|&change| {
+            self.may_appear(change, scope)
+                || matches!(change, What::Values(Some(old), Some(new)) if self.allows(old, new, scope))
+        })
     }
 
     /// Looks for a way to spend some of `free` on each need, so that all are covered. `spent`

@@ -158,7 +158,7 @@ impl Diff<'_> {
             if self.graph.is_none() {
                 self.mask.release(listing.mark);
             }
-            if let Some(scope) = self.scope(listing.level, key, &[]) {
+            if let Some(scope) = self.scope(listing.level, key, &[]).filter(|&scope| !self.may_appear(what, scope)) {
                 return Some(Task { what, scope, segment: Some(Segment::Key(key)), ..listing.task });
             }
         }
@@ -166,6 +166,12 @@ impl Diff<'_> {
             findings.is_reordered |= self.is_reordered(&listing.whole);
         }
         None
+    }
+
+    /// Whether a change is an element's appearing, and its scope allows that.
+    pub(super) fn may_appear(&self, change: What, scope: Scope) -> bool {
+        let is_absent = |old: Option<Value>| old.is_none_or(|old| old.form == Form::Row(0));
+        matches!(change, What::Values(old, Some(_)) if is_absent(old)) && self.mask.may_appear(scope)
     }
 
     /// Counts the rest of the changes at once, if they are to numbers that nothing allows to change.

@@ -47,10 +47,10 @@ pub(super) enum Job {
 type Meeting = ([usize; 4], bool, Vec<Cursor>);
 
 pub(crate) struct Diff<'t> {
-    pub(super) reader: Reader<'t>,
+    pub reader: Reader<'t>,
     pub mask: Mask,
     pub(super) hasher: Hasher<'t>,
-    excuses: Excuses<'t>,
+    pub excuses: Excuses<'t>,
     /// It is `None` where no object has two paths.
     pub(super) graph: Option<Graph>,
     /// The depth of the task in hand.

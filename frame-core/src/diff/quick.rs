@@ -118,6 +118,7 @@ impl Quick<'_, '_> {
                 None if row == 0 && matches!(old.width, Some(_)) => run = self.mask.allowed_run(level, position).max(1),
                 None => {}
                 Some(scope) if old.len > 0 && new.len > 0 && self.value(old.value, old.at, new.at, scope) => {}
+                Some(scope) if old.len == 0 && row == 0 && self.mask.may_appear(scope) => {}
                 Some(_) => return false,
             }
             self.mask.release(mark);
@@ -201,7 +202,7 @@ impl Quick<'_, '_> {
                 reader.are_equal(known as usize, start, key - start)
             });
             let passes = match table.slots[slot] {
-                [0, _] => matches!(self.next(level, &new), None),
+                [0, _] => self.next(level, &new).is_none_or(|scope| self.mask.may_appear(scope)),
                 // The key is repeated.
                 [_, 0] => false,
                 [was, _] => {
@@ -220,9 +221,17 @@ impl Quick<'_, '_> {
         gone.all(|slot| self.element(level, Key::Value(Value::new(old.key, slot[0] as usize))).is_none())
     }
 
+    /// Whether all the entries that are left may appear.
+    fn all_appear(&mut self, level: Level, mut new: Entries) -> bool {
+        while new.len > 0 && self.next(level, &new).is_none_or(|scope| self.mask.may_appear(scope)) {
+            self.reader.skip_entries(&mut new, 1);
+        }
+        new.len == 0
+    }
+
     /// Compares two maps or sets whose common keys are in the same order.
     fn in_step(&mut self, mut old: Entries, mut new: Entries, level: Level) -> bool {
-        let mut spent = 0;
+        let (mut spent, mut gone) = (0, 0);
         loop {
             self.reader.skip_equal(&mut old, &mut new);
             if old.len == 0 && new.len == 0 {
@@ -239,14 +248,15 @@ impl Quick<'_, '_> {
             } else if new.len > 0 && matches!(self.next(level, &new), None) {
                 from_old = 0;
             } else if old.len == 0 {
-                return false;
+                // An entry that seemed to go may only have moved here, and then it is not new.
+                return gone == 0 && self.all_appear(level, new);
             } else {
                 // The old entry is gone. A `?` that is spent on it wrongly only leads to the full comparison.
                 spent += matches!(self.next(level, &old), Some(_)) as usize;
                 if spent > 0 && spent > self.mask.choices(level).filter(|&(_, class)| class == 0).count() {
                     return false;
                 }
-                from_new = 0;
+                (from_new, gone) = (0, gone + 1);
             }
             self.mask.release(mark);
             self.reader.skip_entries(&mut old, from_old);

@@ -29,7 +29,7 @@ pub(crate) fn type_id<T: ?Sized>() -> TypeId {
 
 /// The value as a `U`, if it is one behind at most two references. `U` must have no lifetime in it.
 #[inline]
-pub(crate) fn downcast<T: ?Sized, U: ?Sized + Simple>(value: &T) -> Option<&U> {
+pub(crate) fn downcast<T: ?Sized, U: ?Sized + 'static>(value: &T) -> Option<&U> {
     let (id, reference) = (type_id::<T>(), &raw const value);
     // SAFETY: `T` is that type but for the lifetimes of its references, which outlive `value`.
     unsafe {
@@ -45,8 +45,10 @@ pub(crate) fn downcast<T: ?Sized, U: ?Sized + Simple>(value: &T) -> Option<&U> {
     }
 }
 
-/// A primitive or a string: a type with no lifetime in it.
-pub(crate) trait Simple: 'static {}
+/// Whether [`downcast`] would succeed.
+pub(crate) fn is_behind_references<T: ?Sized, U: 'static>() -> bool {
+    [TypeId::of::<U>(), TypeId::of::<&U>(), TypeId::of::<&&U>()].contains(&type_id::<T>())
+}
 
 /// A weak pointer, which keeps the address of an object from being reused.
 pub(crate) trait Anchor {

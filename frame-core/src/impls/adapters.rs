@@ -68,9 +68,9 @@ impl<A: Gather<I::Item>, I: IntoIterator> Iterable<A> for I {
 }
 
 macro_rules! by_iterating {
-    ($($name:ident)*) => {$(
+    ($($name:ident<$($a:ident),*>)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<T: ?Sized, S: Shape> Adapter<T> for $name
+        impl<T: ?Sized, S: Shape, $($a),*> Adapter<T> for $name<$($a),*>
         where
             for<'a> &'a T: Iterable<Self, Shape = S>,
         {
@@ -83,4 +83,4 @@ macro_rules! by_iterating {
     )*};
 }
 
-by_iterating!(AsSeq AsSet AsMap AsOrderedMap);
+by_iterating!(AsSeq<A> AsSet<A> AsMap<A, B> AsOrderedMap<A, B>);

@@ -68,7 +68,7 @@ macro_rules! locks {
         };
     )*};
 }
-#[cfg(feature = "parking_lot")]
+#[cfg(any(feature = "parking_lot", feature = "tokio"))]
 pub(super) use locks;
 
 /// Walks what a guard protects. If the user's code panics meanwhile, no lock is poisoned.
@@ -157,6 +157,7 @@ macro_rules! once {
 once! {
     OnceCell, OneThread;
     #[cfg(feature = "std")] std::sync::OnceLock, AnyThread;
+    #[cfg(feature = "tokio")] tokio::sync::OnceCell, AnyThread;
 }
 
 macro_rules! atomics {

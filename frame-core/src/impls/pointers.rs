@@ -54,6 +54,11 @@ unique! {
         }
 
         #[inline]
+        fn broken(&self) -> Option<crate::model::Broken> {
+            (**self).broken()
+        }
+
+        #[inline]
         fn same_until(&self, block: &[u8], from: usize) -> usize {
             (**self).same_until(block, from)
         }

@@ -4,7 +4,7 @@ use alloc::string::String;
 use core::any::TypeId;
 use core::marker::PhantomData;
 
-use crate::host::erased::{Simple, downcast, type_id};
+use crate::host::erased::{downcast, is_behind_references, type_id};
 use crate::model::shape::{Partial, Unseen};
 use crate::model::{Adapter, Model, Walk, define_walk};
 use crate::schema::{CELL_FREE, FLAT, PLAIN, SEALED, Schema, leaf};
@@ -14,7 +14,6 @@ pub(crate) const PRESENT: &Schema = &Schema::Leaf(leaf("_", Some(0), |_, out| ou
 
 macro_rules! simple_types {
     ($($index:literal $ty:ty),*) => {
-        $(impl Simple for $ty {})*
 
         /// What the first byte of an unbounded value picks from.
         const SCHEMAS: &[&Schema] = &[PRESENT, $(<$ty>::SCHEMA),*];
@@ -42,7 +41,7 @@ macro_rules! simple_types {
 simple_types!(1 i32, 2 usize, 3 u64, 4 u32, 5 str, 6 String, 7 u8, 8 char, 9 i64, 10 bool, 11 u16, 12 i8, 13 i16, 14 isize, 15 f64, 16 f32, 17 u128, 18 i128);
 
 #[inline]
-fn walk_simple<T: ?Sized, U: Model + Simple + ?Sized>(value: &T, walk: &mut Walk<'_>) {
+fn walk_simple<T: ?Sized, U: Model + ?Sized + 'static>(value: &T, walk: &mut Walk<'_>) {
     if let Some(simple) = downcast::<T, U>(value) {
         simple.walk(walk);
     }
@@ -57,7 +56,7 @@ pub(crate) fn simple<T: ?Sized>() -> Option<&'static Schema> {
 pub struct Unbounded;
 
 impl<T: ?Sized> Adapter<T> for Unbounded {
-    type Shape = Unseen<T>;
+    type Shape = Unseen<Self, T>;
     const SCHEMA: &'static Schema = &Schema::OneOf(SCHEMAS);
     crate::__facts!(PLAIN | CELL_FREE | SEALED | FLAT;);
     define_walk!(
@@ -73,10 +72,46 @@ impl<T: ?Sized> Adapter<T> for Unbounded {
                     walk.tables.last_unbounded[0].1
                 }
             };
+            #[cfg(frame_assert_audit)]
+            if class == 0 && !walk.tables.uncompared.contains(&core::any::type_name::<T>()) {
+                walk.tables.uncompared.push(core::any::type_name::<T>());
+            }
             walk.tape.u8(class);
             walk_as(class, value, walk);
         }
     );
+}
+
+/// An adapter that finds out at run time what a type is.
+pub trait Recognises {
+    /// The schema of `T`, if it is compared.
+    fn schema<T: ?Sized>() -> Option<&'static Schema>;
+}
+
+impl Recognises for Unbounded {
+    fn schema<T: ?Sized>() -> Option<&'static Schema> {
+        simple::<T>()
+    }
+}
+
+/// The adapter of a type parameter that is compared if it is a `U`, and is otherwise left to `Rest`.
+pub struct Compared<U, Rest>(PhantomData<(U, Rest)>);
+
+impl<U: Model + 'static, Rest: Recognises> Recognises for Compared<U, Rest> {
+    fn schema<T: ?Sized>() -> Option<&'static Schema> {
+        if is_behind_references::<T, U>() { Some(U::SCHEMA) } else { Rest::schema::<T>() }
+    }
+}
+
+impl<U: Model + 'static, Rest: Adapter<T>, T: ?Sized> Adapter<T> for Compared<U, Rest> {
+    type Shape = Unseen<Self, T>;
+    const SCHEMA: &'static Schema = &Schema::OneOf(&[Rest::SCHEMA, U::SCHEMA]);
+    crate::__facts!(PLAIN | CELL_FREE | SEALED | FLAT; [U as Model] [Rest as Adapter<T>]);
+    define_walk!(|value: T, walk| {
+        let known = downcast::<T, U>(value);
+        walk.tape.u8(known.is_some() as u8);
+        if let Some(known) = known { known.walk(walk) } else { Rest::walk(value, walk) }
+    });
 }
 
 /// The adapter of a collection's key that has a type parameter with no bound inside it.

@@ -82,7 +82,7 @@ pub(crate) fn follow(
                 for (position, entry) in reader.entries(entries).enumerate() {
                     let key = if entries.kind == Kind::Seq { Key::Position(position) } else { Key::Value(entry.key) };
                     let scope = level.and_then(|level| mask.element(level, key, &choices, &mut Lenient(reader)));
-                    push(entry.value, scope, true);
+                    push(entry.value, scope.map(|scope| mask.of_existing(scope)), true);
                     if scope.is_none() {
                         push(entry.key, None, true);
                     }

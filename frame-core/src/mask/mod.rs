@@ -29,6 +29,15 @@ pub(crate) enum Step {
     Appears,
 }
 
+/// A way out of a body.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Exit {
+    #[default]
+    Return,
+    Panic,
+    Cancel,
+}
+
 /// One path of a frame.
 #[derive(Clone, Copy)]
 pub(crate) struct Path {
@@ -37,6 +46,8 @@ pub(crate) struct Path {
     /// Its steps, as a range of the mask's.
     pub start: usize,
     pub end: usize,
+    /// The way out that it is for.
+    pub exit: Exit,
     /// The guard that will be decided after the body, if it hangs on one.
     pub guard: Option<usize>,
     /// Whether it stands in for a path whose keys will be known only after the body.
@@ -193,9 +204,20 @@ impl Mask {
 
     /// Whether the scope of an element that was absent lets it appear.
     pub fn may_appear(&self, scope: Scope) -> bool {
-        let ends =
-            |cursor: &Cursor| cursor.selector == NO_SELECTOR && matches!(self.steps.items[cursor.step], Step::Appears);
-        self.cursors.items[scope.start..scope.end].iter().any(ends)
+        self.cursors.items[scope.start..scope.end].iter().any(|cursor| self.is_for_new(cursor))
+    }
+
+    /// The scope of an element that is there already.
+    pub fn of_existing(&self, scope: Scope) -> Scope {
+        if self.cursors.items[scope.start..scope.end].iter().all(|cursor| self.is_for_new(cursor)) {
+            Scope::CLOSED
+        } else {
+            scope
+        }
+    }
+
+    fn is_for_new(&self, cursor: &Cursor) -> bool {
+        cursor.selector == NO_SELECTOR && matches!(self.steps.items[cursor.step], Step::Appears)
     }
 
     /// The cursors of a scope. Two scopes with the same cursors allow the same changes.

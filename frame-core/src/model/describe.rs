@@ -69,31 +69,28 @@ impl<KS, VS> Describer<'_, shape::Map<KS, VS>> {
 }
 
 /// A key and a value, or a reference to the two.
-#[diagnostic::on_unimplemented(message = "a map is made of key-value pairs with models, not of `{Self}`")]
+#[diagnostic::on_unimplemented(message = "a map is made of key-value pairs, not of `{Self}`")]
 pub trait Pair {
-    type Key: Model;
-    type Value: Model;
-
-    fn pair(&self) -> &(Self::Key, Self::Value);
+    type Key;
+    type Value;
+    fn with(&self, action: impl FnOnce(&Self::Key, &Self::Value));
 }
 
-impl<K: Model, V: Model> Pair for (K, V) {
+impl<K, V> Pair for (K, V) {
     type Key = K;
     type Value = V;
-
     #[inline(always)]
-    fn pair(&self) -> &Self {
-        self
+    fn with(&self, action: impl FnOnce(&K, &V)) {
+        action(&self.0, &self.1);
     }
 }
 
-impl<P: Pair> Pair for &P {
-    type Key = P::Key;
-    type Value = P::Value;
-
+impl<'a, K, V> Pair for &'a (K, V) {
+    type Key = &'a K;
+    type Value = &'a V;
     #[inline(always)]
-    fn pair(&self) -> &(P::Key, P::Value) {
-        (**self).pair()
+    fn with(&self, action: impl FnOnce(&&'a K, &&'a V)) {
+        action(&&self.0, &&self.1);
     }
 }
 
@@ -112,10 +109,10 @@ pub trait Gather<T>: Sized {
 }
 
 macro_rules! gatherers {
-    ($($name:ident: $bound:ident, $shape:ty, $kind:ident, $key:expr, $value:expr, |$element:ident, $walk:ident| $body:expr;)*) => {$(
-        pub struct $name;
+    ($($name:ident<$($a:ident),*> [$($bound:tt)*]: $shape:ty, $kind:ident, $key:expr, $value:expr, |$element:ident, $walk:ident| $body:expr;)*) => {$(
+        pub struct $name<$($a = Own),*>($(PhantomData<$a>),*);
 
-        impl<T: $bound> Gather<T> for $name {
+        impl<T, $($a),*> Gather<T> for $name<$($a),*> where $($bound)* {
             type Shape = $shape;
             const SCHEMA: &'static Schema = &Schema::Items { kind: Kind::$kind, key: $key, value: $value };
             super::define_walk!(#[inline(always)] |$element: T, $walk| $body);
@@ -123,19 +120,18 @@ macro_rules! gatherers {
     )*};
     (@ map $name:ident $kind:ident) => {
         gatherers! {
-            $name: Pair, shape::Map<<T::Key as Model>::Shape, <T::Value as Model>::Shape>, $kind, T::Key::SCHEMA, T::Value::SCHEMA,
-                |entry, walk| {
-                    let (key, value) = entry.pair();
-                    key.walk(walk);
-                    value.walk(walk);
-                };
+            $name<A, B> [T: Pair, A: Adapter<T::Key>, B: Adapter<T::Value>]: shape::Map<A::Shape, B::Shape>, $kind, A::SCHEMA, B::SCHEMA,
+            |entry, walk| entry.with(|key, value| {
+                A::walk(key, walk);
+                B::walk(value, walk);
+            });
         }
     };
 }
 
 gatherers! {
-    AsSeq: Model, shape::Seq<T::Shape>, Seq, UNIT, T::SCHEMA, |item, walk| item.walk(walk);
-    AsSet: Model, shape::Set<T::Shape>, Set, T::SCHEMA, UNIT, |element, walk| element.walk(walk);
+    AsSeq<A> [A: Adapter<T>]: shape::Seq<A::Shape>, Seq, UNIT, A::SCHEMA, |item, walk| A::walk(item, walk);
+    AsSet<A> [A: Adapter<T>]: shape::Set<A::Shape>, Set, A::SCHEMA, UNIT, |element, walk| A::walk(element, walk);
 }
 gatherers!(@ map AsMap Grouped);
 gatherers!(@ map AsOrderedMap Ordered);

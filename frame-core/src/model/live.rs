@@ -2,7 +2,7 @@
 
 use core::any::TypeId;
 
-use super::{AnyModel, Model, Walk};
+use super::{AnyModel, Broken, Model, Walk};
 use crate::host::erased::type_id;
 
 /// Which of std's sequences a value is.
@@ -27,6 +27,7 @@ pub trait Live {
     fn length(&self) -> Option<(Sequence, usize)>;
     /// A position from `from` on before which no item differs from a recorded block.
     fn unchanged_until(&self, block: &[u8], from: usize) -> usize;
+    fn broken_invariant(&self) -> Option<Broken>;
     fn id(&self) -> TypeId;
 }
 
@@ -52,6 +53,11 @@ impl<T: Model> Live for T {
     #[inline]
     fn unchanged_until(&self, block: &[u8], from: usize) -> usize {
         self.same_until(block, from)
+    }
+
+    #[inline]
+    fn broken_invariant(&self) -> Option<Broken> {
+        self.broken()
     }
 
     #[inline]

@@ -6,6 +6,8 @@ mod recording;
 pub(crate) mod shape;
 mod walk;
 
+use alloc::string::String;
+use core::cell::Cell;
 use core::marker::PhantomData;
 
 pub use describe::{AsMap, AsOrderedMap, AsSeq, AsSet, Describer, Gather};
@@ -41,7 +43,7 @@ macro_rules! __facts {
             FACTS_3 FACTS_4, FACTS_4 FACTS_5, FACTS_5 FACTS_6, FACTS_6 FACTS_END);
     };
     ($facts:expr; $($inner:tt)*) => {
-        $crate::__facts!(@ $facts, [$($inner)*], FACTS FACTS, FACTS_1 FACTS_1, FACTS_2 FACTS_2,
+        $crate::__facts!(@ $facts | $crate::private::LAWLESS, [$($inner)*], FACTS FACTS, FACTS_1 FACTS_1, FACTS_2 FACTS_2,
             FACTS_3 FACTS_3, FACTS_4 FACTS_4, FACTS_5 FACTS_5, FACTS_6 FACTS_6, FACTS_END FACTS_END);
     };
     (@ $facts:expr, $inner:tt, $($rung:ident $from:ident),*) => {
@@ -58,7 +60,9 @@ macro_rules! __facts {
     note = "for a type of your own, add `#[derive(Model)]`, or `#[model]` on an impl block of getters",
     note = "for a type parameter that is to stay without a bound, put `#[model(unbounded(T))]` on the type",
     note = "for a field, leave it out with `#[model(skip)]`, or see it through an adapter: `#[model(as = ByDebug)]`, `AsSeq`, `AsSet`, `AsMap`, `Identity`, `BySerde`",
-    note = "these features of frame-assert give models to the types of the crates of their names: `serde_json`, `indexmap`, `hashbrown`, `smallvec`, `bytes`, `uuid`, `chrono`, `time`, `rust_decimal`, `parking_lot`; `serde` gives `BySerde`"
+    note = "a `dyn` value or a closure behind a pointer takes `#[model(as = Identity)]`, which sees it being replaced; for its state, give its trait a `&self` method and write `#[model(value = self.field.method())]`",
+    note = "a channel's contents cannot be read without taking them: write `#[model(skip)]`, or count with `#[model(value = self.field.len())]`",
+    note = "these features of frame-assert give models to the types of the crates of their names: `serde_json`, `indexmap`, `hashbrown`, `smallvec`, `bytes`, `uuid`, `chrono`, `time`, `rust_decimal`, `parking_lot`, `tokio`; `serde` gives `BySerde`"
 )]
 pub trait Model {
     /// What a path may name inside the model: one of the types in the `shape` module.
@@ -105,6 +109,13 @@ pub trait Model {
         walk.computed(self, Borrows::FromLocals, &[], |to| self.describe(to));
     }
 
+    /// Tests the invariant of its type.
+    #[doc(hidden)]
+    #[inline]
+    fn broken(&self) -> Option<Broken> {
+        None
+    }
+
     /// The part or the item at an index, if notes can follow it.
     #[doc(hidden)]
     #[inline]
@@ -135,6 +146,25 @@ pub trait Model {
     fn sequence(&self) -> Option<(Sequence, usize)> {
         None
     }
+}
+
+/// A type with an `#[invariant]`.
+pub trait Law {
+    /// Leaves the first condition that is false in `broken`.
+    fn test(&self, broken: &Cell<Option<Broken>>);
+
+    fn broken_law(&self) -> Option<Broken> {
+        let broken = Cell::new(None);
+        self.test(&broken);
+        broken.into_inner()
+    }
+}
+
+/// The invariant of a type, found false. It has the user's message with its colon, the condition, and the lines that follow.
+pub struct Broken {
+    pub(crate) message: String,
+    pub(crate) condition: &'static str,
+    pub(crate) lines: String,
 }
 
 /// A way to model a `T` other than its own.

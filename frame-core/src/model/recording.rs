@@ -1,8 +1,9 @@
 //! A tape, together with the tables that its bytes refer to.
 
+use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::{Adapter, Confinement, Model, Place, Walk};
+use super::{Adapter, Broken, Confinement, Model, Place, Walk};
 use crate::buffers::{Stack, Table};
 use crate::host::{Floor, Suspension, nanoseconds};
 use crate::schema::{CELL_FREE, Schema};
@@ -39,9 +40,15 @@ impl Clock {
 
 /// What a walk notes beside the tape.
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub(crate) struct Tables {
     pub view: &'static str,
     pub is_too_deep: bool,
+    /// Whether values are asked about the invariants of their types, and where each starts that has broken one.
+    pub is_asking: bool,
+    pub broken: Vec<(usize, &'static str, Broken)>,
+    #[cfg(frame_assert_audit)]
+    pub uncompared: Vec<&'static str>,
     /// Whether collections are recorded as empty, and locks and getters as busy.
     pub is_shallow: bool,
     #[cfg(frame_assert_audit)]
@@ -135,8 +142,12 @@ impl Recording {
             tables.clear_objects();
         }
         (tables.schemas.len, tables.stops.len, tables.split, tables.is_too_deep) = (0, 0, None, false);
+        if tables.is_asking {
+            (tables.is_asking, tables.broken) = (false, Vec::new());
+        }
         #[cfg(frame_assert_audit)]
         {
+            tables.uncompared.clear();
             tables.has_busy_cells = false;
         }
         self.tape.clear();
@@ -226,6 +237,11 @@ impl<A: Adapter<T>, T: ?Sized> AnyModel for Seen<'_, A, T> {
 
 /// A model of any type. Through this, the code around a walk is compiled once, and not for each of the user's types.
 pub(crate) trait AnyModel {
+    /// Tests the invariant of the value's own type.
+    fn broken_itself(&self) -> Option<Broken> {
+        None
+    }
+
     /// Records the value, without the parts whose bits are set.
     fn walk_without<'w>(&self, omitted: u64, walk: &mut Walk<'w>)
     where
@@ -233,6 +249,10 @@ pub(crate) trait AnyModel {
 }
 
 impl<T: Model + ?Sized> AnyModel for &T {
+    fn broken_itself(&self) -> Option<Broken> {
+        T::broken(self)
+    }
+
     #[inline]
     fn walk_without<'w>(&self, omitted: u64, walk: &mut Walk<'w>)
     where

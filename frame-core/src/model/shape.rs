@@ -76,8 +76,8 @@ pub struct Char;
 /// A leaf that the adapter `A` makes of a `T`.
 pub struct Adapted<A, T: ?Sized>(PhantomData<fn(A) -> *const T>);
 
-/// A value of a type parameter with no bound.
-pub struct Unseen<T: ?Sized>(PhantomData<fn() -> *const T>);
+/// A value of a type parameter with no bound, which the adapter `A` sees.
+pub struct Unseen<A, T: ?Sized>(PhantomData<fn(A) -> *const T>);
 
 /// What a sequence has for keys.
 pub struct Position;
@@ -108,7 +108,7 @@ without_parts! {
     [S] Set<S>,
     [K, V] Map<K, V>,
     [T: ?Sized] Scalar<T>,
-    [T: ?Sized] Unseen<T>,
+    [A, T: ?Sized] Unseen<A, T>,
     [A, T: ?Sized] Adapted<A, T>,
 }
 

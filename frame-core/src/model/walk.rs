@@ -5,10 +5,10 @@ use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::ops::Deref;
 
-use super::Describer;
 use super::recording::{Recording, Tables};
-use crate::host::Floor;
+use super::{Describer, Model};
 use crate::host::erased::Anchor;
+use crate::host::{Floor, Suspension};
 use crate::schema::{Access, Link, Record, STRIDE, Schema, UNIT};
 use crate::tape::{Object, Tape, WORD, address};
 
@@ -174,6 +174,17 @@ impl<'w> Walk<'w> {
     #[cfg(feature = "serde")]
     pub(crate) fn floor(&self) -> Floor {
         self.tables.floor
+    }
+
+    /// Tests the invariant of a value that is about to be recorded, if the body has run.
+    #[inline]
+    pub fn ask<T: Model + ?Sized>(&mut self, value: &T) {
+        if self.tables.is_asking {
+            let _suspension = Suspension::begin();
+            self.tables
+                .broken
+                .extend(value.broken().map(|broken| (self.tape.position(), core::any::type_name::<T>(), broken)));
+        }
     }
 
     /// Starts on the variant at `index`.

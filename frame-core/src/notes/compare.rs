@@ -5,8 +5,9 @@ use alloc::vec::Vec;
 
 use super::{Note, Notes, Old, ROOT, record, unboxed};
 use crate::diff::{Diff, passes};
+use crate::host::Suspension;
 use crate::mask::{Key, Level, Scope};
-use crate::model::Live;
+use crate::model::{Live, Recording};
 use crate::path::Draft;
 use crate::schema::{Kind, Schema};
 use crate::tape::{Form, Reader, Value, WORD, is_repeat};
@@ -15,6 +16,40 @@ impl Notes {
     /// Whether the scope is seen to allow every change to the receiver's noted parts.
     pub fn pass(&self, draft: &mut Draft, receiver: &dyn Live, scope: Scope) -> bool {
         self.passes(draft, ROOT, receiver, scope) && !draft.recording.tables.is_too_deep
+    }
+
+    /// Whether no invariant is broken in a place that has a note, or around one.
+    pub fn obey(&self, recording: &mut Recording, receiver: &dyn Live) -> bool {
+        let (_suspension, known) = (Suspension::begin(), recording.tables.broken.len());
+        let was_asking = core::mem::replace(&mut recording.tables.is_asking, true);
+        let mut pending = Vec::from([(ROOT, receiver)]);
+        while let Some((note, value)) = pending.pop() {
+            if !self.is_open(note) {
+                record(recording, value);
+            } else if value.broken_invariant().is_some() {
+                recording.tables.is_asking = was_asking;
+                return false;
+            } else {
+                pending.extend(
+                    self.children(note).filter_map(|child| Some((child, self.look_up(recording, child, value)?))),
+                );
+                let added = self.all.items[note].len.zip(value.length()).map_or(0..0, |(old, (_, new))| old..new);
+                added.filter_map(|position| value.child(position)).for_each(|item| _ = record(recording, item));
+            }
+        }
+        recording.tables.is_asking = was_asking;
+        recording.tables.broken.drain(known..).count() == 0
+    }
+
+    /// The present value of a note, which lies in `parent`.
+    #[inline]
+    fn look_up<'a>(&'a self, recording: &mut Recording, note: usize, parent: &'a dyn Live) -> Option<&'a dyn Live> {
+        let Note { step, key, clone, .. } = self.all.items[note];
+        let Some(Some(clone)) = self.clones.get(clone) else { return parent.child(step) };
+        let Some((found, value)) = clone.find(parent) else { return None };
+        // An equal key with another model has a note of its own.
+        let found = record(recording, found);
+        if is_repeat(recording.tape.recorded(), key, found) { Some(value) } else { None }
     }
 
     /// The old and the new value of each noted part, as records with that part alone, for the full comparison.
@@ -82,19 +117,7 @@ impl Notes {
 
     /// Whether a scope allows what has become of an element of a collection.
     fn element_passes(&self, draft: &mut Draft, note: usize, collection: &dyn Live, scope: Scope) -> bool {
-        let Note { parent, step, key, clone, old, .. } = self.all.items[note];
-        let value = match (self.all.items[parent].len, self.clones.get(clone)) {
-            (None, Some(Some(clone))) => match clone.find(collection) {
-                // An equal key with another model has a note of its own.
-                Some((found, value)) => {
-                    let found = record(&mut draft.recording, found);
-                    if is_repeat(draft.recording.tape.recorded(), key, found) { Some(value) } else { None }
-                }
-                None => None,
-            },
-            _ => collection.child(step),
-        };
-        match (old, value) {
+        match (self.all.items[note].old, self.look_up(&mut draft.recording, note, collection)) {
             (Old::Absent, None) => true,
             (Old::Absent, Some(_)) => draft.mask.may_appear(scope),
             (_, Some(value)) => self.passes(draft, note, value, scope),
@@ -162,7 +185,7 @@ fn is_allowed(draft: &mut Draft, schema: &'static Schema, old: super::Bytes, val
     if old.1 - old.0 >= LARGE && is_allowed_in_place(draft, schema, old, value, scope) {
         return true;
     }
-    let (new, Draft { mask, recording }) = (record(&mut draft.recording, value), draft);
+    let (new, Draft { mask, recording, .. }) = (record(&mut draft.recording, value), draft);
     if recording.tables.is_too_deep || is_repeat(recording.tape.recorded(), old, new) {
         return true;
     }

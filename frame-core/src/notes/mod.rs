@@ -105,7 +105,7 @@ impl Notes {
             schema,
             old: Old::Open,
             key: (0, 0),
-            clone: 0,
+            clone: usize::MAX,
             len: None,
             last: ROOT,
             earlier: ROOT,
@@ -160,7 +160,18 @@ impl Notes {
         let (earlier, children) = (own.last, own.children + 1);
         (own.last, own.children) = (number, children);
         let (old, key) = (Old::Open, (0, 0));
-        self.all.push(Note { parent, step, schema, old, key, clone: 0, len: None, last: ROOT, earlier, children: 0 });
+        self.all.push(Note {
+            parent,
+            step,
+            schema,
+            old,
+            key,
+            clone: usize::MAX,
+            len: None,
+            last: ROOT,
+            earlier,
+            children: 0,
+        });
         if children > FEW {
             self.list(parent, if children == FEW + 1 { children } else { 1 });
         }

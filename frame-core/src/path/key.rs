@@ -9,7 +9,7 @@ use core::marker::PhantomData;
 
 use super::Draft;
 use super::integer::{Index, Integer, Literal, Span};
-use crate::impls::unbounded::{PRESENT, Unbounded, simple};
+use crate::impls::unbounded::{PRESENT, Recognises, simple};
 use crate::mask::Pick;
 use crate::model::shape::{self, Adapted, Collection, Partial, Position, Scalar, Shape, Unseen};
 use crate::model::{Adapter, Model, Own};
@@ -56,12 +56,12 @@ accepts! {
     ['a, A, T: ?Sized, K: ?Sized, How] Adapted<A, T> where [Self: Accepts<&'a K, How>], &&'a K, Referent<How>:
         |key, draft| <Self as Accepts<&'a K, How>>::pick(*key, draft);
     // A key that cannot be compared may be any key.
-    [T: ?Sized, K: ?Sized] Unseen<T>, &K, AsWritten: |key, draft| match (simple::<T>(), simple::<K>()) {
-        (Some(keys), Some(own)) if keys.agrees(own) => draft.pick_equal::<Unbounded, K>(key),
+    [A: Adapter<K> + Recognises, T: ?Sized, K: ?Sized] Unseen<A, T>, &K, AsWritten: |key, draft| match (A::schema::<T>(), A::schema::<K>()) {
+        (Some(keys), Some(own)) if keys.agrees(own) => draft.pick_equal::<A, K>(key),
         _ => draft.pick(Pick::Unseen),
     };
-    [T: ?Sized] Unseen<T>, Span, AsWritten: |span, draft| draft.pick(span.pick(simple::<T>()));
-    [T: ?Sized] Unseen<T>, Literal, AsWritten: |literal, draft| <Self as Accepts<Span, _>>::pick(literal.span(), draft);
+    [A, T: ?Sized] Unseen<A, T>, Span, AsWritten: |span, draft| draft.pick(span.pick(simple::<T>()));
+    [A, T: ?Sized] Unseen<A, T>, Literal, AsWritten: |literal, draft| <Self as Accepts<Span, _>>::pick(literal.span(), draft);
     [A: Adapter<T>, T, S] Partial<A, T, S>, &T, AsWritten: |key, draft| {
         let key = draft.recording.record_apart::<A, T>(key);
         let is_partial = draft.recording.reader().holds(key, PRESENT);
@@ -150,6 +150,7 @@ where
     message = "this key is of the wrong type for the collection",
     label = "not a key of this collection",
     note = "a sequence takes any integer; a map or set takes its key type, a reference to it, or std's borrowed form (`str`, `[T]`, `Path`); nested ones take a tuple",
+    note = "for the value inside an `Option` or a `Result`, write `[in result]`",
     note = "for a generic `&Q`, look the key up: `map[in self.map.get_key_value(key).map(|entry| entry.0)]`"
 )]
 pub trait Select<K, How> {

@@ -13,7 +13,7 @@ pub(crate) mod key;
 
 use core::marker::PhantomData;
 
-use crate::mask::{self, Mask, Pick, Selector, Slot, Step};
+use crate::mask::{self, Exit, Mask, Pick, Selector, Slot, Step};
 use crate::model::shape::{At, Collection, Is, Of, Shape};
 use crate::model::{Adapter, Recording};
 use key::Select;
@@ -23,6 +23,8 @@ use key::Select;
 pub struct Draft {
     pub(crate) mask: Mask,
     pub(crate) recording: Recording,
+    /// The way out that new paths are for, and in the end the one that was taken.
+    pub(crate) exit: Exit,
 }
 
 impl Draft {
@@ -39,6 +41,7 @@ impl Draft {
             root,
             start,
             end: start,
+            exit: self.exit,
             guard: None,
             is_provisional: false,
             #[cfg(frame_assert_audit)]
@@ -111,6 +114,12 @@ pub struct Early<S, Item>(pub(crate) Slot, pub(crate) PhantomData<fn() -> (S, It
 
 impl<S, Item> Early<S, Item> {
     pub const NONE: Self = Self(Slot { text: "", start: 0, end: 0 }, PhantomData);
+}
+
+impl<S, Item> Default for Early<S, Item> {
+    fn default() -> Self {
+        Self::NONE
+    }
 }
 
 /// A path so far, which has led to a place of shape `S`.

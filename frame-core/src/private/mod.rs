@@ -15,6 +15,7 @@ mod watched;
 pub use core::any::type_name;
 pub use core::cell::Cell;
 pub use core::clone::Clone;
+pub use core::default::Default;
 pub use core::iter::{IntoIterator, Iterator};
 pub use core::marker::PhantomData;
 pub use core::mem::{drop, offset_of};
@@ -32,6 +33,7 @@ pub use self::{arguments::*, body::*, exits::*, notes::*, paths::*, places::*, v
 #[cfg(frame_assert_audit)]
 pub use crate::audit;
 pub use crate::check::condition::{Deferred, evaluate, failing, only_if, read_only};
+pub use crate::check::exit::{OnCancel, Stops, catching, polling};
 pub use crate::check::follow::Helper;
 pub use crate::check::frame::Check;
 pub use crate::check::invariant::Subject;
@@ -45,9 +47,11 @@ pub use crate::host::erased::Field;
 #[cfg(feature = "std")]
 pub use crate::host::panic_message;
 pub use crate::impls::slices::Rows;
-pub use crate::impls::unbounded::{PartlyUnbounded, Unbounded};
+pub use crate::impls::unbounded::{Compared, PartlyUnbounded, Unbounded};
+pub use crate::mask::Exit;
 pub use crate::model::shape::{At, Collection, InView, Is, Maybe, Of, OnlyPart, Opaque, Shape};
 pub use crate::model::{Adapter, AsSeq, Borrows, Gate, Gather, Live, Model, Own, Via, Walk};
+pub use crate::model::{Broken, Law};
 pub use crate::notes::spot::{Mark, Method};
 pub use crate::path::integer::{Integer, Literal, Span};
 pub use crate::path::key::{AnyOne, Every, Star};
@@ -56,7 +60,9 @@ pub use crate::report::condition::Failure;
 pub use crate::report::cut::shortened;
 pub use crate::report::secrets::TypeInfo;
 pub use crate::report::violation::{Meter, ViolationKind, function_name};
-pub use crate::schema::{ALL_FACTS, CELL_FREE, EXACT, FLAT, PLAIN, Part, Record, SEALED, STD_ONLY, Schema, Views};
+pub use crate::schema::{
+    ALL_FACTS, CELL_FREE, EXACT, FLAT, LAWLESS, PLAIN, Part, Record, SEALED, STD_ONLY, Schema, Views,
+};
 pub use crate::tape::dense::{Dense, tag, width};
 pub use crate::{__computed as computed, __describe as describe, __enabled as enabled, __facts as facts};
 pub use crate::{__model_as as model_as, __type_info as type_info};

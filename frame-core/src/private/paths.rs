@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use crate::model::shape::{At, Collection, InView, Position, Scalar};
-use crate::model::{Model, define_walk};
+use crate::model::{Adapter, Model, define_walk};
 use crate::path::{Several, Unambiguous};
 use crate::schema::Schema;
 
@@ -136,4 +136,10 @@ impl<T: Model + ?Sized> Model for Lent<T> {
     type Shape = T::Shape;
     const SCHEMA: &'static Schema = T::SCHEMA;
     define_walk!(|self, _| ());
+}
+
+impl<A: Adapter<T> + ?Sized, T: ?Sized> Adapter<Lent<T>> for &A {
+    type Shape = A::Shape;
+    const SCHEMA: &'static Schema = A::SCHEMA;
+    define_walk!(|_lent: Lent<T>, _| ());
 }

@@ -66,6 +66,7 @@ impl<T: Model + ?Sized> Type<T> {
     pub const IS_CELL_FREE: bool = T::FACTS & CELL_FREE != 0;
     pub const MODEL: Option<&'static Schema> = Some(T::SCHEMA);
     pub const HAS_MODEL: bool = true;
+    pub const HAS_LAW: bool = T::SCHEMA.has_law();
 }
 
 impl<T: Deref + ?Sized> Type<T> {
@@ -94,6 +95,7 @@ pub trait Unknown {
     const IS_CELL_FREE: bool = true;
     const MODEL: Option<&'static Schema> = None;
     const HAS_MODEL: bool = false;
+    const HAS_LAW: bool = false;
     const DEREFS: bool = false;
     const IS_FUTURE: bool = false;
     const ALLOWED_FACTS: u8 = !crate::schema::SEALED;
@@ -175,6 +177,6 @@ pub struct Keeping<const FACTS: u8>;
 impl<const FACTS: u8> Model for Keeping<FACTS> {
     type Shape = crate::model::shape::Opaque;
     const SCHEMA: &'static Schema = crate::schema::UNIT;
-    crate::__facts!(FACTS;);
+    crate::__facts!(@ FACTS, [], FACTS FACTS, FACTS_1 FACTS, FACTS_2 FACTS, FACTS_3 FACTS, FACTS_4 FACTS, FACTS_5 FACTS, FACTS_6 FACTS, FACTS_END FACTS);
     crate::model::define_walk!(|self, _| ());
 }

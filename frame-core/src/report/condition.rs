@@ -9,7 +9,7 @@ use super::cut::shortened;
 use super::render::{Renderer, SECRET};
 use super::secrets::{Exposure, Mention, TypeInfo, exposure, secret_objects};
 use super::violation::{Violation, ViolationKind, function_name};
-use crate::model::{Adapter, Recording};
+use crate::model::{Adapter, Broken, Recording};
 
 /// A condition that is false, and the values at hand.
 pub struct Failure<'a> {
@@ -21,6 +21,10 @@ pub struct Failure<'a> {
     /// The whole condition, and the operand of its `&&` that failed.
     pub text: (&'static str, &'static str),
     pub message: Option<fmt::Arguments<'a>>,
+    /// Whether the function has a `#[secret]` parameter.
+    pub is_secret: bool,
+    /// If it was a call of `all`, how many elements that tested, and the last of them.
+    pub element: Option<(usize, &'a Option<Shown>)>,
     /// The two sides of the comparison that failed, if it was one.
     pub sides: &'a [Shown],
     /// The arguments that the condition mentions, and the result. One with no value has been moved, or is a side.
@@ -49,7 +53,7 @@ impl Shown {
 }
 
 /// `Vec<User>`, from `alloc::vec::Vec<app::User>`.
-fn short(name: &str) -> String {
+pub(crate) fn short(name: &str) -> String {
     let pieces = name
         .trim_start_matches("&mut ")
         .trim_start_matches('&')
@@ -58,6 +62,17 @@ fn short(name: &str) -> String {
 }
 
 impl Failure<'_> {
+    /// Keeps the first failure of the invariant of a type.
+    #[cold]
+    pub fn keep(&self, broken: &core::cell::Cell<Option<Broken>>) {
+        let (message, report) = (
+            self.message.map_or_default(|message| format!(": {message}")),
+            Self { message: None, ..*self }.violation().0.report,
+        );
+        let lines = report.split_once('\n').map_or_default(|(_, lines)| lines.into());
+        broken.set(broken.take().or(Some(Broken { message, condition: self.text.0, lines })));
+    }
+
     #[track_caller]
     pub(crate) fn violation(&self) -> Violation {
         let function = function_name(self.owner, self.function);
@@ -66,7 +81,7 @@ impl Failure<'_> {
             ViolationKind::Postcondition => "postcondition",
             _ => "invariant",
         };
-        let message = self.message.map_or_default(|message| format!(": {message}"));
+        let message = self.message.filter(|_| !self.is_secret).map_or_default(|message| format!(": {message}"));
         let (whole, operand) = self.text;
         let mut lines =
             Vec::from([format!("{kind} violated {} `{function}`{message}", self.moment), format!("  {whole}")]);
@@ -74,8 +89,8 @@ impl Failure<'_> {
 
         // An argument may be on its way into a secret, and a result on its way out of one. What is compared
         // with a secret says as much as the secret would. So one rule covers all the values.
-        let is_near_secret =
-            !self.arguments.is_empty() && self.signature.iter().any(|ty| ty.exposure() == Exposure::Secret);
+        let is_near_secret = self.is_secret
+            || (!self.arguments.is_empty() && self.signature.iter().any(|ty| ty.exposure() == Exposure::Secret));
         let mentioned = self.mentions.iter().map(|mention| exposure(mention)).max().unwrap_or(Exposure::None);
         // A text that is returned may have been taken from a secret that no model shows.
         let source =
@@ -97,6 +112,12 @@ impl Failure<'_> {
                 format!("  left:  {}", shortened(left, right)),
                 format!("  right: {}", shortened(right, left)),
             ]);
+        }
+        if let Some((count @ 1.., Some(element))) = self.element {
+            // Even a position may tell where a secret differs.
+            let element = text(element);
+            let position = if element == SECRET { String::new() } else { format!(", at position {}", count - 1) };
+            lines.push(format!("  the first to fail{position}: {}", shortened(&element, "")));
         }
         let argument =
             |(name, value): &(&str, Option<Shown>)| Some(format!("{name} = {}", shortened(&text(value.as_ref()?), "")));

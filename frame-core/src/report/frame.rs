@@ -11,7 +11,8 @@ use super::secrets::{has_literal, parts_of, without_literals};
 use super::violation::{Change, Meter, Violation, ViolationKind, function_name};
 use crate::diff::{Findings, Found, Segment, What};
 use crate::impls::leaves::FIELD;
-use crate::mask::{Key, Mask, Pick, Slot, Step};
+use crate::mask::{Exit, Key, Mask, Pick, Slot, Step};
+use crate::model::Broken;
 use crate::schema::{Part, Schema};
 use crate::tape::is_set;
 
@@ -31,16 +32,19 @@ pub struct Written {
     pub meter: Meter,
     /// The names of the watched objects. The receiver's is empty.
     pub roots: &'static [&'static str],
-    /// The paths that have no guard.
-    pub paths: &'static str,
-    /// The paths of each attribute that has a guard, and that guard.
-    pub guarded: &'static [(&'static str, &'static str)],
+    /// The paths that have no guard, for each way out.
+    pub paths: [&'static str; 3],
+    /// The paths of each attribute that has a guard, that guard, and the way out that they are for.
+    pub guarded: &'static [(&'static str, &'static str, Exit)],
+    /// Whether the function has a `#[secret]` parameter, so that no value may be shown.
+    pub is_secret: bool,
 }
 
 pub(crate) struct Report<'a> {
     pub frame: &'static Written,
     /// The guards that held.
     pub holding: u64,
+    pub exit: Exit,
     /// Whether another thread or task could have reached some cell during the call.
     pub has_company: bool,
     /// The schemas of the watched objects, and of all that was computed from them.
@@ -54,7 +58,7 @@ impl Report<'_> {
     #[track_caller]
     pub fn violation(&self) -> Violation {
         // A macro's check is named by its call, which may spell out a key.
-        let mut texts = self.frame.guarded.iter().map(|guarded| guarded.0).chain([self.frame.paths]);
+        let mut texts = self.frame.guarded.iter().map(|guarded| guarded.0).chain(self.frame.paths);
         let is_telling = has_literal(self.frame.meter.function)
             && texts.any(|paths| paths.contains('[') && self.names_secret(paths));
         let function = function_name(self.frame.meter.owner, if is_telling { "…" } else { self.frame.meter.function });
@@ -97,12 +101,31 @@ impl Report<'_> {
         violation
     }
 
+    /// The report of the invariant of a type, which the value at the one finding has broken.
+    #[track_caller]
+    pub fn of_invariant(&self, broken: &Broken) -> Violation {
+        let (function, Found { trail, what }) =
+            (function_name(self.frame.meter.owner, self.frame.meter.function), self.findings.found[0]);
+        let (message, lines) = if self.frame.is_secret || matches!(what, What::Secret) {
+            ("", format!("  {}", broken.condition))
+        } else {
+            (&*broken.message, broken.lines.clone())
+        };
+        let path = self.path(&self.findings.path(trail, false));
+        let report = format!(
+            "invariant violated on exit from `{function}`{message}\n  at: {}\n{lines}",
+            around(&path, path.len())
+        );
+        Violation::new(ViolationKind::Invariant, function, report)
+    }
+
     /// Whether paths may lead into a secret: they name one, or some secret can be reached with keys alone.
     fn names_secret(&self, paths: &str) -> bool {
         let mut secrets = parts_of(&self.schemas).into_iter().filter(|(part, _)| part.secret);
-        secrets.any(|(part, is_only)| {
-            is_only || paths.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == part.name)
-        })
+        self.frame.is_secret
+            || secrets.any(|(part, is_only)| {
+                is_only || paths.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == part.name)
+            })
     }
 
     /// Whether the value of a key can be shown. One that reads a field or makes a call might fetch a secret,
@@ -159,8 +182,9 @@ impl Report<'_> {
     fn frame(&self, lines: &mut Vec<String>) -> bool {
         let shown = |paths: &str| if self.names_secret(paths) { without_literals(paths) } else { paths.into() };
         let (mut allowed, mut denied, keys) = (Vec::new(), Vec::new(), self.keys());
-        allowed.extend((!self.frame.paths.is_empty()).then(|| shown(self.frame.paths)));
-        for (index, (paths, guard)) in self.frame.guarded.iter().enumerate() {
+        let paths = self.frame.paths[self.exit as usize];
+        allowed.extend((!paths.is_empty()).then(|| shown(paths)));
+        for (index, (paths, guard, _)) in self.frame.guarded.iter().enumerate().filter(|(_, own)| own.2 == self.exit) {
             if is_set(self.holding, index) { allowed.push(shown(paths)) } else { denied.push((shown(paths), guard)) }
         }
         if allowed.is_empty() {
@@ -245,6 +269,7 @@ impl Report<'_> {
 
     fn sides(&self, what: What) -> [Option<String>; 2] {
         match what {
+            What::Values(old, new) if self.frame.is_secret => [old, new].map(|side| side.map(|_| SECRET.into())),
             What::Secret => [Some(SECRET.into()), Some(SECRET.into())],
             What::Inserted => [None, Some("(inserted by the result)".into())],
             What::Lent => [Some("(as it is)".into()), Some("(whatever the result makes of it)".into())],
@@ -257,7 +282,7 @@ impl Report<'_> {
         }
     }
 
-    fn path(&self, segments: &[Segment]) -> String {
+    pub fn path(&self, segments: &[Segment]) -> String {
         let mut path = String::new();
         for segment in segments {
             match *segment {
@@ -268,6 +293,7 @@ impl Report<'_> {
                 Segment::Root(name) | Segment::Variant(name) | Segment::Part(&Part { name, .. }, _) => {
                     path.extend([if path.is_empty() { "" } else { "." }, name]);
                 }
+                Segment::Key(_) if self.frame.is_secret => path.extend(["[", SECRET, "]"]),
                 Segment::Key(Key::Position(position)) => path.extend(["[", &position.to_string(), "]"]),
                 Segment::Key(Key::Value(key)) if self.renderer.reader.peel(key).schema.agrees(FIELD) => {
                     path.extend([".", &self.renderer.value(key)]);

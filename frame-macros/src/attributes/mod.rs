@@ -1,6 +1,7 @@
 //! Where an attribute stands: on a function, on an impl block, or nowhere that it may.
 
 pub mod traits;
+mod types;
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -21,10 +22,14 @@ pub fn expand(kind: Kind, arguments: TokenStream, item: &TokenStream) -> TokenSt
     if let Ok(function) = syn::parse2(item.clone()) {
         return add(&marker, function, true);
     }
+    if let (Kind::Invariant, Ok(ty)) = (kind, syn::parse2(item.clone())) {
+        return types::expand(marker, ty);
+    }
     let mut errors = Errors::default();
-    let name = kind.name();
+    let (name, goes_on_blocks) =
+        (kind.name(), matches!(kind, Kind::Frame | Kind::Invariant | Kind::PanicSafe | Kind::CancelSafe));
     match Block::parse(item.clone()).map(|block| (block.as_impl(), block)) {
-        Some((Some(header), block)) if matches!(kind, Kind::Frame | Kind::Invariant) => {
+        Some((Some(header), block)) if goes_on_blocks => {
             if let Some(expanded) = errors.take(on_block(marker, block, &header)) {
                 return expanded;
             }
@@ -33,7 +38,7 @@ pub fn expand(kind: Kind, arguments: TokenStream, item: &TokenStream) -> TokenSt
             Span::call_site(),
             format!("`#[{name}]` does not go on a trait: put it on the methods, and `#[contract]` on the trait"),
         ),
-        _ if matches!(kind, Kind::Frame | Kind::Invariant) => {
+        _ if goes_on_blocks => {
             errors.at(
                 Span::call_site(),
                 format!("`#[{name}]` goes on a function or an impl block; a type takes `#[derive(Model)]`"),
@@ -66,15 +71,8 @@ fn add(marker: &Marker, mut function: Function, may_finish: bool) -> TokenStream
 fn on_block(mut marker: Marker, mut block: Block, header: &syn::ItemImpl) -> syn::Result<TokenStream> {
     let (is_frame, is_of_trait, mut declared) =
         (marker.kind == Kind::Frame, header.trait_.is_some(), TokenStream::new());
-    if is_frame {
-        let frame = Frame::parse(marker.arguments.clone())?;
-        if let Some(span) = frame.paths.first().map(|path| path.span).or(frame.infer) {
-            return Err(syn::Error::new(
-                span,
-                "on an impl block `#[frame]` takes only options: put the paths on each method",
-            ));
-        }
-    } else {
+    let own = marker.kind;
+    if own == Kind::Invariant {
         let conditions = Conditions::parse(marker.arguments.clone())?;
         if conditions.list.is_empty() {
             return Err(syn::Error::new(
@@ -83,12 +81,19 @@ fn on_block(mut marker: Marker, mut block: Block, header: &syn::ItemImpl) -> syn
             ));
         }
         block.attrs.extend(docs::section("Invariant", &docs::conditions("", &conditions)));
+    } else if let Some(blank) = Frame::parse(marker.arguments.clone())?.infer {
+        return Err(syn::Error::new(
+            blank,
+            "only the `#[frame]` of a function can be inferred: put `#[frame(_)]` on each method",
+        ));
     }
     let may_finish = block.attrs.iter().all(|attr| is_inert(attr) || docs::is_section(attr));
     for member in &mut block.members {
         if let Member::Function(function) = member {
             marker.kind = match function.vis {
                 _ if is_frame => Kind::Defaults,
+                _ if own == Kind::PanicSafe => Kind::BlockPanicSafe,
+                _ if own == Kind::CancelSafe => Kind::BlockCancelSafe,
                 Visibility::Inherited if !is_of_trait => Kind::Helper,
                 _ => Kind::BlockInvariant,
             };
@@ -100,6 +105,9 @@ fn on_block(mut marker: Marker, mut block: Block, header: &syn::ItemImpl) -> syn
             }
             // What `#[contract]` adds to an impl is part of the method that calls it.
             if !function.sig.ident.to_string().starts_with("__") {
+                if is_of_trait {
+                    Marker::new(Kind::Public, TokenStream::new()).attach(function, marker.named_crate().as_ref());
+                }
                 *member = Member::Other(add(&marker, (**function).clone(), may_finish));
             }
         }

@@ -123,6 +123,11 @@ fn on_trait(header: &syn::ItemTrait, block: &mut Block, model: Option<&TokenStre
         let mut body = forwarding(function, hidden("body", &sig), &path, &sig.ident);
         checked.attrs.retain(|attr| !is_inert(attr) || is_configuration(attr));
         body.attrs.retain(is_configuration);
+        body.take_secrets();
+        if !has_clauses {
+            checked.take_secrets();
+            function.take_secrets();
+        }
         if has_clauses {
             let gate = match sig.receiver() {
                 _ if function.body.is_none() => Marker::new(Kind::Declared, code!()),
@@ -175,9 +180,12 @@ fn on_impl(path: &TokenStream, block: &mut Block, krate: &TokenStream) {
         function.attrs.retain(|attr| is_inert(attr) && !attr.path().is_ident("expect") || is_configuration(attr));
         body.attrs.retain(|attr| !attr.path().is_ident("doc"));
         body.sig.ident = hidden("body", &sig);
+        function.take_secrets();
         if body.attrs.iter().any(|attr| !is_inert(attr) || is_marker(attr)) {
             Marker::new(Kind::Named, sig.ident.unraw()).attach(&mut body, None);
             Marker::new(Kind::Implements, code!(<Self as #path>::__model_of_trait)).attach(&mut body, None);
+        } else {
+            body.take_secrets();
         }
         added.extend(code!(#[doc(hidden)] #body));
     }

@@ -3,6 +3,7 @@
 use proc_macro2::{Group, TokenStream};
 use quote::ToTokens;
 
+use super::exits::reborrow;
 use super::{Function, Hooks};
 use crate::plan::body::Form;
 use crate::plan::body::arguments::Handoff;
@@ -60,11 +61,6 @@ impl Handover {
     }
 }
 
-/// A shorter borrow of what an exclusive borrow leads to.
-fn reborrow(argument: &Argument, place: &TokenStream) -> TokenStream {
-    if argument.hold == Hold::Pinned { code!(__frame::Pin::as_mut(&mut #place)) } else { code!(&mut *#place) }
-}
-
 /// The user's block as an expression. The label keeps `unused_braces` quiet. It has the block's own span, since
 /// that decides which edition's rules the temporaries of the last expression are dropped by.
 fn expression(block: &Group) -> TokenStream {
@@ -98,7 +94,7 @@ impl Function<'_> {
             .map(|enabled| code!(let _midway = midway.enter(#enabled);))
     }
 
-    fn running_frame(&self) -> Option<&FrameCheck> {
+    pub(super) fn running_frame(&self) -> Option<&FrameCheck> {
         self.checks.frame.as_ref().filter(|frame| frame.mode == Mode::Run)
     }
 
@@ -142,12 +138,22 @@ impl Function<'_> {
 
     /// Awaits a future as the body of this call.
     fn awaited(&self, future: TokenStream) -> TokenStream {
+        self.awaited_through(future, |future| future)
+    }
+
+    /// The same, with one more layer around the pinned future.
+    pub(super) fn awaited_through(
+        &self,
+        future: TokenStream,
+        layer: impl Fn(TokenStream) -> TokenStream,
+    ) -> TokenStream {
         let frame = self.running_frame();
         let mut future =
             if frame.is_some() || self.checks.midway.is_some() { code!(__frame::pin!(#future)) } else { future };
         if let Some(enabled) = self.checks.midway.as_ref().map(|switch| self.enabled(switch)) {
             future = code!(midway.while_polled(#enabled, #future));
         }
+        future = layer(future);
         match frame.map(|frame| (frame, &frame.roots[..])) {
             Some((frame, [root]))
                 if root.held != Held::Alone
@@ -178,7 +184,8 @@ impl Function<'_> {
             Lending::Whole => code!(let _ = &#name;),
             Lending::Copied => code!(let mut #stand_in = #name;),
             Lending::Reborrowed => {
-                let reborrow = reborrow(receiver, &code!(#name));
+                let is_guarded = self.checks.body.lent.iter().any(Argument::is_receiver);
+                let reborrow = reborrow(receiver, &if is_guarded { code!(this) } else { code!(#name) });
                 code!(let mut #stand_in = #reborrow;)
             }
         })
@@ -200,15 +207,20 @@ impl Function<'_> {
                 let (future, run) =
                     ((!is_made).then(|| code!(let future = async #block;)), self.awaited(code!(future)));
                 let task = self.task();
-                code!(#task #future let result = #run; #returned #after result)
+                let run = self
+                    .awaited_with_exits(future.as_ref(), task.as_ref())
+                    .unwrap_or_else(|| code!(#task #future let result = #run;));
+                code!(#run #returned #after result)
             }
             Form::Enclosed => {
                 let prelude = code!(#midway #lending #handover);
                 let block = if prelude.is_empty() { body.block.clone() } else { enclosed(code!(#prelude #block)) };
                 if self.checks.scope.output.as_ref().is_some_and(is_unit) && !body.needs_result {
-                    code!(__frame::run(|| -> () #block); #after)
+                    let call = self.called(&code!(|| -> () #block));
+                    code!(#call; #after)
                 } else {
-                    code!(let result = __frame::run(|| -> #output #block); #returned #after result)
+                    let call = self.called(&code!(|| -> #output #block));
+                    code!(let result = #call; #returned #after result)
                 }
             }
             Form::Guarded(lent) => guarded(lent, after, &code!(#midway), &code!(#handover #block)),

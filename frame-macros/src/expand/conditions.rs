@@ -34,7 +34,8 @@ impl Function<'_> {
         let (is_idle, tester) =
             (matches!(contract.switch, Switch::Never), |moment| Tester { function: self, contract, moment });
         // What is evaluated in place costs less than asking whether it may.
-        let (meter, is_timed) = (contract.meter(), !contract.is_scalar && !self.checks.scope.is_const);
+        let (meter, is_timed) =
+            (contract.meter(), !contract.is_scalar && !self.checks.scope.is_const && contract.role != Role::Law);
         let due =
             self.due(&contract.switch, &code!(#meter)).filter(|_| is_timed || matches!(contract.switch, Switch::If(_)));
         let (enabled, due) = (self.enabled(&contract.switch), due.map(|due| code!(&& #due)));
@@ -44,6 +45,11 @@ impl Function<'_> {
             Role::Precondition => {
                 let tests = tester("in").evaluate(&code!(()));
                 Hooks { before: code!(if #enabled { #tests }), after: TokenStream::new() }
+            }
+            Role::Law => {
+                let tests = Tester { function: self, contract, moment: "" }.tests();
+                let due = if let Switch::If(condition) = &contract.switch { condition.clone() } else { code!(true) };
+                Hooks { before: code!(if #due { __frame::read_only(&|| { #tests })(); }), after: TokenStream::new() }
             }
             Role::Postcondition => self.postcondition(contract, &enabled),
             Role::Invariant(moments) => self.invariant(contract, moments, &enabled),
@@ -103,6 +109,20 @@ impl Function<'_> {
             code!(if #due { if let __frame::Some(this) = (&__frame::Outcome::<Self, _>(returned, __frame::PhantomData)).state() { #tests } })
         });
         Hooks { before: code!(#subject let #due = #enabled #is_settled; #on_entry), after: code!(#on_exit #on_result) }
+    }
+
+    /// The tests of the invariants once a body has panicked or been cancelled.
+    pub(super) fn invariants_on_exit(&self) -> TokenStream {
+        let is_tested = |contract: &&Contract| {
+            matches!(contract.role, Role::Invariant(moments) if moments.on_exit)
+                && !matches!(contract.switch, Switch::Never)
+        };
+        let test = |contract: &Contract| {
+            let (due, tests) =
+                (&contract.variable, Tester { function: self, contract, moment: "on exit from" }.evaluate(&code!(())));
+            code!(if #due { #tests })
+        };
+        self.checks.contracts.iter().rev().filter(is_tested).map(test).collect()
     }
 
     /// The type whose secrets `self` has.
@@ -179,14 +199,26 @@ struct Tester<'a> {
 }
 
 impl Tester<'_> {
+    fn tests(&self) -> TokenStream {
+        let test = |test: &Test| {
+            let claims = test.claims.iter().map(|claim| self.operand(claim, Some(test)));
+            let premise = |rest, premise: &Operand| {
+                if let Form::Pattern(pattern) = &premise.form {
+                    let needs = &premise.needs;
+                    return code!(({ #(let #needs = #needs.get();)* if #pattern { #rest } else { true } }));
+                }
+                let premise = self.operand(premise, None);
+                code!(!#premise || #rest)
+            };
+            let holds = test.premises.iter().rev().fold(code!(#(#claims)&&*), premise);
+            code!(let _ = #holds;)
+        };
+        self.contract.tests.iter().map(test).collect()
+    }
+
     /// All the tests, where the variables of the tuple `olds` are bound.
     fn evaluate(&self, olds: &TokenStream) -> TokenStream {
-        let test = |test: &Test| {
-            let premises = test.premises.iter().map(|premise| self.operand(premise, None));
-            let claims = test.claims.iter().map(|claim| self.operand(claim, Some(test)));
-            code!(let _ = #(!#premises ||)* #(#claims)&&*;)
-        };
-        let tests: TokenStream = self.contract.tests.iter().map(test).collect();
+        let tests = self.tests();
         match (self.contract.is_scalar, self.function.checks.scope.is_const) {
             (true, _) => tests,
             (false, true) => code!(if false { __frame::read_only(&|| { #tests }); } #tests),
@@ -216,6 +248,19 @@ impl Tester<'_> {
                 let (left, right, fail) = (self.operand(left, None), self.operand(right, None), or_fail(&[]));
                 code!((#left #op #right) #fail)
             }
+            Form::Pattern(pattern) => {
+                let fail = or_fail(&[]);
+                code!((if #pattern { true } else { false }) #fail)
+            }
+            Form::All(items, pattern, body) => {
+                let counted = code!(operand.span => #items.all(|#pattern| { position.set(position.get() + 1); #body }));
+                let fail = test.map(|test| self.fail(test, operand, &[])).map(|fail| code!(|| {
+                    let (mut left, mut element) = (position.get(), __frame::None);
+                    let _ = #items.all(|item| { left = left.saturating_sub(1); if left == 0 { element = __frame::Some((&__frame::Probe(&item)).shown()); } left > 0 });
+                    #fail false
+                }));
+                code!({ let position = __frame::Cell::new(0_usize); __frame::Truth::holds(#counted) #fail })
+            }
             Form::Other(condition) => {
                 let holds = if self.function.checks.scope.is_const {
                     code!((#condition))
@@ -237,7 +282,7 @@ impl Tester<'_> {
         let kind = match contract.role {
             Role::Precondition => "Precondition",
             Role::Postcondition => "Postcondition",
-            Role::Invariant(_) => "Invariant",
+            Role::Invariant(_) | Role::Law => "Invariant",
         };
         if function.checks.scope.is_const {
             let message = contract.message.as_ref().map_or_default(|(message, _)| format!(": {}", message.value()));
@@ -268,11 +313,17 @@ impl Tester<'_> {
         let (kind, raise, owner) =
             (Ident::new(kind, contract.span), Ident::new("raise", contract.span), function.owner());
         let mentions = test.mentions.iter().map(|mention| function.mention(mention));
+        let (is_secret, raise) = (
+            function.clauses.is_secret,
+            if contract.role == Role::Law { code!(keep(&broken)) } else { code!(#raise()) },
+        );
+        let element =
+            if let Form::All(..) = operand.form { code!(Some((position.get(), &element))) } else { code!(None) };
         let mut report = code! { contract.span =>
             __frame::Failure {
                 kind: __frame::ViolationKind::#kind, moment: #moment, owner: #owner, function: #name, text: (#whole, #part), message: __frame::#message,
-                sides: &[#(#sides),*], arguments: &[#(#arguments),*], mentions: &[#(#mentions),*], signature: &[#(#signature),*],
-            }.#raise();
+                is_secret: #is_secret, element: __frame::#element, sides: &[#(#sides),*], arguments: &[#(#arguments),*], mentions: &[#(#mentions),*], signature: &[#(#signature),*],
+            }.#raise;
         };
         if matches!(contract.role, Role::Invariant(moments) if moments.is_lazy) {
             report = code!(if subject.is_settled() { #report });

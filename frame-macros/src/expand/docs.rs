@@ -5,6 +5,7 @@ use syn::Attribute;
 
 use crate::plan::clauses::Clauses;
 use crate::syntax::condition::Conditions;
+use crate::syntax::frame::{Exit, Frame};
 use crate::syntax::marker::Kind;
 use crate::tokens::{has_word, text};
 
@@ -26,7 +27,7 @@ pub fn conditions(label: &str, conditions: &Conditions) -> Vec<String> {
     conditions.list.iter().map(|condition| format!("{label}{}", quoted(&condition.text))).collect()
 }
 
-pub fn of(clauses: &Clauses) -> Option<Attribute> {
+pub fn of(clauses: &Clauses) -> Vec<Attribute> {
     let mut items = Vec::new();
     for (kind, label) in [(Kind::Requires, "Requires "), (Kind::Invariant, "Maintains "), (Kind::Ensures, "Ensures ")] {
         items.extend(
@@ -37,14 +38,35 @@ pub fn of(clauses: &Clauses) -> Option<Attribute> {
                 .flat_map(|clause| conditions(label, &clause.conditions)),
         );
     }
-    if let Some(framing) = clauses.framing.as_ref().filter(|framing| framing.infer.is_none()) {
-        let frames = framing.frames.iter().filter(|frame| !frame.paths.is_empty());
-        let len = items.len();
-        items.extend(frames.map(|frame| {
+    let framing = clauses.framing.as_ref().filter(|framing| framing.infer.is_none());
+    let allowed = |exit, verb: &str| -> Option<Vec<String>> {
+        let frames = framing
+            .filter(|framing| framing.has(exit))?
+            .frames
+            .iter()
+            .filter(|frame| frame.exit == exit && !frame.paths.is_empty());
+        let item = |frame: &Frame| {
             let guard = frame.guard.as_ref().map_or_default(|guard| format!(" if {}", quoted(&text(guard))));
-            format!("May change {}{guard}", quoted(&frame.text()))
-        }));
-        items.push(if items.len() == len { "Changes nothing" } else { "Changes nothing else" }.into());
+            format!("{verb} {}{guard}", quoted(&frame.text()))
+        };
+        Some(frames.map(item).collect())
+    };
+    if let Some(allowed) = allowed(Exit::Return, "May change") {
+        let last = if allowed.is_empty() { "Changes nothing" } else { "Changes nothing else" };
+        items.extend(allowed.into_iter().chain([last.into()]));
     }
-    section("Contract", &items)
+    let safety = |exit, title, event: &str| {
+        let mut items = allowed(exit, &format!("If {event}, it may have changed"))?;
+        items.push(if items.is_empty() {
+            format!("If {event}, nothing has changed")
+        } else {
+            "Nothing else has changed".into()
+        });
+        section(title, &items)
+    };
+    let (panic, cancel) = (
+        safety(Exit::Panic, "Panic safety", "it panics"),
+        safety(Exit::Cancel, "Cancel safety", "its future is dropped midway"),
+    );
+    [section("Contract", &items), panic, cancel].into_iter().flatten().collect()
 }

@@ -4,12 +4,13 @@ use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
 
 use super::paths::Paths;
-use super::{Function, Hooks, audit, number};
+use super::{Function, Hooks, audit, exits, number};
 use crate::plan::audit::IS_ON as IS_AUDITED;
 use crate::plan::frame::{FrameCheck, Mode, Proof, UNPROVABLE};
 use crate::plan::notes::Noting;
 use crate::plan::reach::Runs;
 use crate::plan::roots::{Held, Root, Source};
+use crate::syntax::frame::Exit;
 use crate::syntax::signature::Hold;
 use crate::tokens::{code, respan, text, warning};
 
@@ -70,16 +71,20 @@ impl Frame<'_> {
 
     /// The constant `Site`, before the compiler has proved anything of it.
     pub fn site(&self, name: &str) -> TokenStream {
-        let (FrameCheck { roots, text: (paths, guarded), view, .. }, names) =
+        let (FrameCheck { roots, text: ([paths, panic, cancel], guarded), view, .. }, names) =
             (self.plan, self.plan.roots.iter().map(|root| &root.name));
         let watching =
             (!matches!(&roots[..], [only] if only.name.is_empty())).then(|| code!(.watching(&[#(#names),*])));
-        let each = guarded.iter().map(|(paths, guard)| code!((#paths, #guard)));
+        let each = guarded
+            .iter()
+            .map(|(paths, guard, exit)| (paths, guard, exits::name(*exit)))
+            .map(|(paths, guard, exit)| code!((#paths, #guard, #exit)));
+        let exits = self.plan.has_exits().then(|| code!(.exits(#panic, #cancel)));
         let (guarded, view) = (
             (!guarded.is_empty()).then(|| code!(.guarded(&[#(#each),*]))),
             view.as_ref().map(text).map(|view| code!(.in_view(#view))),
         );
-        code!(__frame::Site::new(#name, #paths) #watching #guarded #view)
+        code!(__frame::Site::new(#name, #paths) #watching #guarded #exits #view)
     }
 
     /// What each end starts with. The user's expressions for statics and models may call checked functions.
@@ -127,6 +132,14 @@ impl Frame<'_> {
         self.roots(is_in_future).filter(|(_, root)| root.is_compared).map(look_up).collect()
     }
 
+    /// Records them again where there is no result.
+    pub fn look_ups_of_borrows(&self) -> TokenStream {
+        let roots = self.roots(true).filter(|(_, root)| root.is_compared && !root.is_consumed());
+        let (indices, models): (Vec<_>, Vec<_>) = roots.map(|(index, root)| (index, self.watched(root))).unzip();
+        let opening = self.opening();
+        code!(if check.is_on() { #opening #(check.look_up(#indices, #models);)* })
+    }
+
     /// `start` makes the check. `extra` is what `cargo frame` adds at each end, and just before the verdict.
     pub fn hooks(&self, start: &TokenStream, (extra, note): (Hooks, TokenStream), is_tracking_caller: bool) -> Hooks {
         let ((variables, paths), opening, snapshots) = (self.paths(), self.opening(), self.snapshots(false));
@@ -168,9 +181,10 @@ impl Frame<'_> {
             .map(|this| code!(check.revisit((&__frame::Probe(&*#this)).live());));
         let late = code!(#successor #late #last #look_ups);
         let late = (!late.is_empty()).then(|| code!(if check.is_on() { #opening #late }));
+        let leave = self.plan.has_exits().then(|| code!(check.leave_by(__frame::Exit::Return);));
         // In a `#[track_caller]` function, a report would be located at its caller, unless a closure stands between.
         let end = if is_tracking_caller { code!(__frame::run(|| #end)) } else { end };
-        Hooks { before, after: code!(#late #revisit #note #end;) }
+        Hooks { before, after: code!(#leave #late #revisit #note #end;) }
     }
 }
 
@@ -195,6 +209,18 @@ impl Function<'_> {
             self.checks.scope.receiver().filter(|_| self.checks.body.noting.is_some()).map(|receiver| &receiver.name);
         let follow = this.map(|this| code!(check.follow(site, (&__frame::Probe(&*#this)).live());));
         Frame { plan, model: self.clauses.model.as_ref(), prelude: TokenStream::new(), follow }
+    }
+
+    /// The statements that decide which ways out are checked in this call, and whether any is.
+    fn dues(&self, plan: &FrameCheck) -> (TokenStream, Option<TokenStream>) {
+        let names = [Exit::Return, Exit::Panic, Exit::Cancel].map(exits::is_due);
+        let values = plan.exits.iter().map(|exit| {
+            let Some((_, switch)) = exit else { return code!(false) };
+            let (enabled, due) =
+                (self.enabled(switch), self.due(switch, &code!(site.meter())).map(|due| code!(&& #due)));
+            code!(#enabled #due)
+        });
+        (code!(#(let #names = #values;)*), Some(code!((#(#names)||*))))
     }
 
     /// What the site is told of the body's notes.
@@ -249,6 +275,7 @@ impl Function<'_> {
         let (enabled, due) = (self.enabled(&plan.switch.unconditional()), self.due(&plan.switch, &code!(site.meter())));
         let has_calls = !plan.late.is_empty() || plan.attributes.iter().any(|attribute| !attribute.is_inert);
         let evaluating = (has_calls && plan.proof.is_some()).then(|| code!(.evaluating()));
+        let (dues, due) = if plan.has_exits() { self.dues(plan) } else { (TokenStream::new(), due) };
         let start = match due {
             Some(due) => code!(__frame::Check::when(site, #enabled, #enabled && #due, #is_future)),
             None if is_future => code!(__frame::Check::when(site, #enabled, true, true)),
@@ -266,10 +293,12 @@ impl Function<'_> {
             };
             code!(plan.span => const { __frame::assert!(#unless #are_out_of_reach, #OUTLIVED) };)
         });
+        let (secret, public) =
+            (self.clauses.is_secret.then(|| code!(.secret())), self.clauses.is_public.then(|| code!(.public())));
         let audit =
             IS_AUDITED.then(|| code!(let mut audit = <__frame::audit::Audit as ::core::default::Default>::default();));
         Hooks {
-            before: code!(#outlived #audit let site = const { &#site #completion #evaluating #noting }; #before),
+            before: code!(#outlived #audit let site = const { &#site #completion #evaluating #noting #secret #public }; #dues #before),
             after,
         }
     }

@@ -4,6 +4,7 @@ mod audit;
 mod body;
 mod conditions;
 pub mod docs;
+mod exits;
 mod frame;
 pub mod inline;
 mod paths;
@@ -47,6 +48,7 @@ pub fn function(Plan { mut function, clauses, errors, announcements, checks }: P
     let announced = clauses
         .framing
         .as_ref()
+        .filter(|framing| framing.has(crate::syntax::frame::Exit::Return))
         .map(|framing| audit::announce(&announcements, framing.span, &clauses, &function.sig.ident));
     let statements = if let Some(checks) = &checks {
         let (attrs, import, wrapped) =

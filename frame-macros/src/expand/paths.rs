@@ -9,9 +9,10 @@ use proc_macro2::{Span, TokenStream};
 use syn::spanned::Spanned;
 
 use super::conditions::old_value;
-use super::{Hooks, number};
+use super::{Hooks, exits, number};
 use crate::plan::audit;
 use crate::plan::frame::{Attribute, FrameCheck, Key, KeyValue, Path, Step};
+use crate::syntax::frame::Exit;
 use crate::tokens::{code, part_field, text, view_id};
 
 /// The paths of one frame. `roots` holds a reference to the model of each watched object.
@@ -34,8 +35,17 @@ impl Paths<'_> {
                 attribute.paths.iter().flat_map(keys).filter_map(|key| key.early.as_ref()),
             );
             variables.extend(code!(#(let mut #olds = __frame::None;)* #(let mut #early = __frame::Early::NONE;)*));
-            hooks.before.extend(self.before(attribute));
+            let before = self.before(attribute);
+            hooks.before.extend(if self.frame.has_exits() {
+                let (exit, is_due) = (exits::name(attribute.exit), exits::is_due(attribute.exit));
+                code!(if check.expects(#exit, #is_due) { #before })
+            } else {
+                before
+            });
             hooks.after.extend(self.after(attribute));
+        }
+        if self.frame.has_exits() && self.frame.attributes.iter().all(|attribute| attribute.exit != Exit::Return) {
+            hooks.before.extend(code!(check.expects(__frame::Exit::Return, false);));
         }
         if self.frame.paths().any(|path| path.is_late) {
             let after = hooks.after;
@@ -58,6 +68,15 @@ impl Paths<'_> {
             if attribute.is_inert { expression } else { code!(check.evaluate(|check| #expression)) }
         };
         let late_guard = attribute.guard.as_ref().filter(|_| attribute.is_guard_late).map(|(guard, _)| number(*guard));
+        // Each closure tests a pattern again, since the variables that it binds can live in none of the others.
+        let pattern = attribute
+            .guard
+            .as_ref()
+            .filter(|_| attribute.has_pattern && !attribute.is_guard_late)
+            .map(|guard| &guard.1);
+        let bound = |value: TokenStream| {
+            pattern.map_or_else(|| value.clone(), |pattern| code!({ #[allow(unused_variables)] let value = if #pattern { #value } else { __frame::Default::default() }; value }))
+        };
         let mut statements = TokenStream::new();
         for path in &attribute.paths {
             let steps = path.steps.iter().take_while(|step| !(path.is_late && matches!(step, Step::Keys(..))));
@@ -65,13 +84,19 @@ impl Paths<'_> {
                 [late_guard.as_ref().map(|guard| code!(.guarded(#guard))), path.is_late.then(|| code!(.provisional()))];
             let chain = self.chain(path, &code!(#(#marks)*), &steps.collect::<Vec<_>>());
             statements.extend(if attribute.is_inert {
-                code!(#chain;)
+                chain
             } else {
-                code!(check.evaluate(|check| { #chain; });)
+                let chain = bound(code!({ #chain }));
+                code!(check.evaluate(|check| #chain);)
             });
             for (name, key) in keys(path).filter_map(|key| Some((key.early.as_ref()?, key))) {
                 let arguments = arguments(key);
-                let early = read(code!(key.span => check.early(#arguments)));
+                let early = code!(key.span => check.early(#arguments));
+                let early = read(bound(if path.may_fail {
+                    code!('path: { if false { break 'path __frame::Default::default(); } #early })
+                } else {
+                    early
+                }));
                 statements.extend(code!(#name = #early;));
             }
         }
@@ -82,7 +107,14 @@ impl Paths<'_> {
         let Some((guard, condition)) = attribute.guard.as_ref().filter(|_| !attribute.is_guard_late) else {
             return statements;
         };
-        let (guard, holds) = (number(*guard), code!(condition.span() => __frame::Truth::holds(#condition)));
+        let (guard, holds) = (
+            number(*guard),
+            if attribute.has_pattern {
+                bound(code!(true))
+            } else {
+                code!(condition.span() => __frame::Truth::holds(#condition))
+            },
+        );
         let holds = read(code!(check.guard(#guard, #holds)));
         code!(if #holds { #statements })
     }
@@ -94,9 +126,16 @@ impl Paths<'_> {
             .iter()
             .filter(|path| path.is_late)
             .map(|path| self.chain(path, &code!(), &path.steps.iter().collect::<Vec<_>>()));
-        let (paths, olds): (_, Vec<_>) = (code!(#(#late;)*), attribute.olds.iter().map(|old| &old.name).collect());
+        let (paths, olds): (_, Vec<_>) = (code!(#(#late)*), attribute.olds.iter().map(|old| &old.name).collect());
         let evaluate = |statements| code!(check.evaluate_with((returned, #(__frame::saved(#olds),)*), |check, (#result, #(#olds,)*)| { #statements }););
         match attribute.guard.as_ref().map(|(guard, condition)| (number(*guard), condition)) {
+            Some((guard, pattern)) if attribute.is_guard_late && attribute.has_pattern => {
+                evaluate(code!(if #pattern { check.guard(#guard, true); #paths } else { check.guard(#guard, false); }))
+            }
+            Some((guard, pattern)) if attribute.has_pattern => {
+                let evaluate = evaluate(code!(#[allow(unused_variables)] let () = if #pattern { #paths };));
+                code!(if check.held(#guard) { #evaluate })
+            }
             Some((guard, condition)) if attribute.is_guard_late => {
                 let holds = code!(condition.span() => __frame::Truth::holds(#condition));
                 evaluate(if paths.is_empty() {
@@ -113,6 +152,7 @@ impl Paths<'_> {
         }
     }
 
+    /// The statement that adds a path, or the start of one.
     fn chain(&self, path: &Path, marks: &TokenStream, steps: &[&Step]) -> TokenStream {
         let (index, root, nth) = (number(path.root), &self.roots[path.root], number(path.number));
         let numbered = audit::IS_ON.then(|| code!(.numbered(#nth)));
@@ -126,18 +166,25 @@ impl Paths<'_> {
         for (index, step) in steps.iter().enumerate() {
             chain.extend(match step {
                 Step::EveryPart => code!(.every_part()),
+                Step::Appears => code!(.appearing()),
                 &Step::Part(name, span) => {
                     let field = part_field(name, *span);
                     let span = *span;
                     code!(span => #viewed.part(#name, |it| it.#field))
                 }
                 Step::Keys(keys, span) => {
-                    let keys = keyed(keys, *span, index + 1 < steps.len());
+                    let keys =
+                        keyed(keys, *span, index + 1 < steps.len() && !matches!(steps[index + 1], Step::Appears));
                     code!(#viewed #keys)
                 }
             });
         }
-        chain
+        let is_failing = path.may_fail && keys(path).any(|key| key.early.is_none()) && steps.len() == path.steps.len();
+        if is_failing {
+            code!(if !'path: { if false { break 'path false; } #chain; true } { check.drop_path(); })
+        } else {
+            code!(#chain;)
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Fields, Member};
 
-use super::options::{PartOptions, TypeOptions, arguments, is_model};
+use super::options::{PartOptions, TypeOptions, arguments, is_invariant, is_model};
 use super::parts::{Candidate, Record, Source, has_marks, spelt};
 use super::subject::{Subject, receiver};
 use super::types::{is_raw, may_hide_pointer};
@@ -25,6 +25,7 @@ fn subject(input: &DeriveInput, errors: &mut Errors) -> Option<Subject> {
     for (_, tokens) in arguments(&input.attrs, errors) {
         options.add(tokens, errors);
     }
+    options.has_invariant |= input.attrs.iter().any(is_invariant);
     let is_packed = input.attrs.iter().any(|attr| attr.path().is_ident("repr") && has_word(attr, "packed"));
     let bodies: Vec<_> = match &input.data {
         Data::Struct(data) => vec![(&input.ident, &data.fields)],

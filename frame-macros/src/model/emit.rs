@@ -72,6 +72,18 @@ impl Subject {
             |proof| code!(const DENSE: __frame::Option<__frame::Dense<Self>> = unsafe { __frame::Dense::#proof };),
         );
         let own = self.own_facts().map(|facts| code!(const OWN_FACTS: __frame::u8 = #facts;));
+        let ask = self.options.has_invariant.then(|| {
+            code!(if omitted == 0 {
+                walk.ask(self);
+            })
+        });
+        let law = self.options.has_invariant.then(|| {
+            code! {
+                fn broken(&self) -> __frame::Option<__frame::Broken> {
+                    __frame::Law::broken_law(self)
+                }
+            }
+        });
         let members = code! {
             type Shape = #shape;
             const SCHEMA: &'static __frame::Schema = &#schema;
@@ -82,8 +94,10 @@ impl Subject {
 
             #[inline]
             fn walk_parts<'__walk>(&self, omitted: __frame::u64, walk: &mut __frame::Walk<'__walk>) where Self: '__walk {
+                #ask
                 #walk
             }
+            #law
             #inner
         };
         (members, items)
@@ -119,7 +133,9 @@ impl Subject {
             self.records.iter().any(|record| !record.unseen.is_empty()).then(|| code!(!__frame::EXACT))
         };
         let kept = kept.map(|kept| code!([__frame::Keeping<{ #kept }> as __frame::Model]));
-        Some(code!(__frame::facts!(derived #(#inner)* #kept);))
+        let law =
+            self.options.has_invariant.then(|| code!([__frame::Keeping<{ !__frame::LAWLESS }> as __frame::Model]));
+        Some(code!(__frame::facts!(derived #(#inner)* #kept #law);))
     }
 
     /// Whether notes can follow a part.
@@ -197,6 +213,7 @@ impl Subject {
             (!unmarked.is_empty()).then(|| code!(unmarked: &[#(#unmarked),*])),
             (is_open && !skipped.is_empty()).then(|| code!(skipped: &[#(#skipped),*])),
             is_open.then(|| code!(derefs: <__frame::Type<Self>>::DEREFS)),
+            self.options.has_invariant.then(|| code!(has_law: true)),
             record.skips_a_secret.then(|| code!(skips_a_secret: true)),
             is_dense.then(|| code!(packed: __frame::width(Self::DENSE))),
         ];

@@ -4,7 +4,7 @@ pub mod derive;
 mod emit;
 mod gates;
 pub mod getters;
-mod options;
+pub mod options;
 mod parts;
 mod shape;
 mod subject;

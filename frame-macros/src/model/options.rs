@@ -7,7 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Error, Expr, Ident, LitStr, Meta, Path, Token, Type};
 
 use crate::syntax::source::{bounded, parse_quoted};
-use crate::tokens::Errors;
+use crate::tokens::{Errors, code};
 
 /// The options of a type.
 #[derive(Default)]
@@ -15,6 +15,9 @@ pub struct TypeOptions {
     pub adapter: Option<Type>,
     pub krate: Option<Path>,
     pub unbounded: Vec<Ident>,
+    /// For some of those, the types that are compared beside the simple ones.
+    pub compared: Vec<(Ident, Vec<Type>)>,
+    pub has_invariant: bool,
 }
 
 /// One attribute on a field or a getter.
@@ -78,6 +81,10 @@ pub fn is_model(attr: &Attribute) -> bool {
     attr.path().segments.last().is_some_and(|segment| segment.ident == "model")
 }
 
+pub fn is_invariant(attr: &Attribute) -> bool {
+    attr.path().segments.last().is_some_and(|last| last.ident == "invariant")
+}
+
 /// What stands between the parentheses of each `#[model]`.
 pub fn arguments(attrs: &[Attribute], errors: &mut Errors) -> Vec<(Span, TokenStream)> {
     let arguments = |attr: &Attribute| match &attr.meta {
@@ -92,6 +99,45 @@ pub fn arguments(attrs: &[Attribute], errors: &mut Errors) -> Vec<(Span, TokenSt
 }
 
 impl TypeOptions {
+    /// `T, U, compare = [A, B]`
+    fn unbounded(&mut self, input: ParseStream<'_>) -> syn::Result<()> {
+        let first = self.unbounded.len();
+        while !input.is_empty() {
+            let name: Ident = input.parse()?;
+            if input.parse::<Option<Token![=]>>()?.is_none() {
+                self.unbounded.push(name);
+            } else if name == "compare" && self.unbounded.len() > first && input.peek(syn::token::Bracket) {
+                let list;
+                syn::bracketed!(list in input);
+                let types: Vec<_> = list.parse_terminated(parse::<Type>, Token![,])?.into_iter().collect();
+                if let Some(ty) = types.iter().find(|ty| !crate::syntax::signature::lifetimes(ty).is_empty()) {
+                    return Err(Error::new_spanned(
+                        ty,
+                        "a type is recognised at run time, where lifetimes are unknown: list only types that have none",
+                    ));
+                }
+                self.compared.extend(self.unbounded[first..].iter().map(|param| (param.clone(), types.clone())));
+            } else {
+                return Err(Error::new(
+                    name.span(),
+                    "expected type parameters and then a list, as in `unbounded(T, compare = [Point])`",
+                ));
+            }
+            if !input.is_empty() {
+                input.parse::<Token![,]>()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The adapter of a type parameter, if it is to have no bound.
+    pub fn adapter_of(&self, param: &Ident) -> Option<TokenStream> {
+        let types = self.compared.iter().filter(|(own, _)| own == param).flat_map(|(_, types)| types).rev();
+        self.unbounded
+            .contains(param)
+            .then(|| types.fold(code!(__frame::Unbounded), |rest, ty| code!(__frame::Compared<#ty, #rest>)))
+    }
+
     pub fn add(&mut self, tokens: TokenStream, errors: &mut Errors) {
         let span = tokens.span();
         each(tokens, errors, |name, input| match &*name.map_or_default(Ident::to_string) {
@@ -100,9 +146,9 @@ impl TypeOptions {
             "unbounded" => {
                 let inside;
                 syn::parenthesized!(inside in input);
-                self.unbounded.extend(inside.parse_terminated(parse::<Ident>, Token![,])?);
-                Ok(false)
+                self.unbounded(&inside).inspect_err(|_| drop(inside.parse::<TokenStream>())).map(|()| false)
             }
+            "__invariant" => Ok(std::mem::replace(&mut self.has_invariant, true)),
             _ => Err(Error::new(
                 name.map_or(span, Ident::span),
                 "unknown option for a type: expected `as`, `crate` or `unbounded`; the others go on a field or a getter",

@@ -13,7 +13,7 @@ use syn::spanned::Spanned;
 use syn::{Generics, Ident};
 
 use super::parts::{Part, Record, spelt};
-use super::types::member;
+use super::types::{last_span, member};
 use crate::tokens::{at, code, substitute};
 use crate::tokens::{part_field, view_id};
 
@@ -105,7 +105,10 @@ impl Shapes<'_> {
         let (params, arguments, bounds) = self.generics.split_for_impl();
         let bounds = substitute(bounds, "Self", self.this_in_parts);
         let names: Vec<_> = fields.iter().map(|field| part_field(&field.name, at(field.span))).collect();
-        let shapes = fields.iter().map(|Field { shape, .. }| quote_spanned!(shape.span()=> __frame::At<#shape>));
+        let shapes = fields.iter().map(|Field { shape, .. }| {
+            let end = quote_spanned!(last_span(shape)=> >);
+            quote_spanned!(shape.span()=> __frame::At<#shape #end)
+        });
         items.extend(code! {
             pub struct #name #params #bounds {
                 #(pub #names: #shapes,)*

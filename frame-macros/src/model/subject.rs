@@ -8,7 +8,7 @@ use syn::{Generics, Ident, Type};
 use super::options::TypeOptions;
 use super::parts::{Part, Record, Source};
 use super::types;
-use crate::tokens::{Errors, bare, code, has_word, is_named};
+use crate::tokens::{Errors, bare, code, has_word, head, is_named};
 
 /// A type whose model is to be written.
 pub struct Subject {
@@ -60,11 +60,13 @@ impl Subject {
                     let adapter = types::adapter(adapter);
                     bounds.push(syn::parse_quote!(#adapter: __frame::Adapter<#ty>));
                 }
-                (Some(adapter), _) if !gathers && !has_word(adapter, "_") => {}
+                (Some(adapter), _)
+                    if (!gathers || head(adapter).is_some_and(|head| !head.arguments.is_none()))
+                        && !has_word(adapter, "_") => {}
                 _ => types::bounds(ty, &params, &mut bounds),
             }
             if part.adapter.is_none() && part.ty.is_some() && types::iterator_item(ty).is_none() {
-                part.adapter = types::unbounded_adapter(ty, unbounded);
+                part.adapter = types::unbounded_adapter(ty, &self.options);
             }
         }
         if let Some(adapter) = self.options.adapter.as_ref().filter(|_| !all.is_empty()) {
@@ -117,7 +119,15 @@ impl Subject {
     }
 
     pub(super) fn gatherer(part: &Part) -> TokenStream {
-        part.adapter.as_ref().map_or_else(|| code!(__frame::AsSeq), types::adapter)
+        let Some(mut adapter) = part.adapter.clone() else { return code!(__frame::AsSeq) };
+        let is_reference = |ty: &Type| matches!(bare(ty), Type::Reference(_));
+        match part.ty.as_ref().and_then(types::iterator_item).map(bare) {
+            Some(Type::Tuple(pair)) if pair.elems.len() == 2 && !is_named(&adapter, &["AsSeq", "AsSet"]) => {
+                types::lend_elements(&mut adapter, [0, 1].map(|half| is_reference(&pair.elems[half])));
+            }
+            item => types::lend_elements(&mut adapter, [item.is_some_and(is_reference); 2]),
+        }
+        types::adapter(&adapter)
     }
 
     /// An iterator's item, with each half that holds an unbounded parameter seen through its
@@ -131,9 +141,9 @@ impl Subject {
         let seen = halves.iter().zip(&names).map(|(half, name)| {
             let (adapter, target) = match bare(half) {
                 Type::Reference(reference) => {
-                    (types::unbounded_adapter(&reference.elem, &self.options.unbounded), &*reference.elem)
+                    (types::unbounded_adapter(&reference.elem, &self.options), &*reference.elem)
                 }
-                _ => (types::unbounded_adapter(half, &self.options.unbounded), *half),
+                _ => (types::unbounded_adapter(half, &self.options), *half),
             };
             let lent = if std::ptr::eq(target, *half) { code!(#adapter) } else { code!(&'static #adapter) };
             match (adapter.is_some(), as_closure) {
@@ -154,6 +164,10 @@ impl Subject {
 
     /// The proof that the type is its own bytes, if it may be.
     pub(super) fn dense(&self) -> Option<TokenStream> {
+        // A value that is copied as a block would not be asked about its invariant.
+        if self.options.has_invariant {
+            return None;
+        }
         if self.is_enum {
             let is_fieldless = !self.records.is_empty() && self.records.iter().all(|variant| variant.fields.is_empty());
             return is_fieldless.then(|| code!(fieldless()));

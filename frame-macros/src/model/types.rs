@@ -7,6 +7,7 @@ use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{GenericArgument, Ident, Lifetime, PathArguments, Type, WherePredicate};
 
+use super::options::TypeOptions;
 use crate::tokens::{any, bare, code, generated, has_word, head, is_named, is_punct, is_word, type_arguments};
 
 /// Std's containers of owned values, which have adapters and put no bound on what they hold.
@@ -69,10 +70,25 @@ fn drop_hasher(ty: &mut Type) {
     }
 }
 
+/// Has the adapters in an `AsSeq<A>` or its like see through the references that an iterator yields, where it does.
+pub fn lend_elements(adapter: &mut Type, are_references: [bool; 2]) {
+    if is_named(adapter, &["AsSeq", "AsSet", "AsMap", "AsOrderedMap"])
+        && let Type::Path(path) = adapter
+        && let Some(PathArguments::AngleBracketed(all)) = path.path.segments.last_mut().map(|last| &mut last.arguments)
+    {
+        for (argument, is_reference) in all.args.iter_mut().zip(are_references) {
+            if let GenericArgument::Type(ty @ (Type::Path(_) | Type::Tuple(_) | Type::Array(_))) = argument {
+                *ty = if is_reference { syn::parse_quote!(&'static #ty) } else { syn::parse_quote!((#ty)) };
+            }
+        }
+    }
+}
+
 /// An adapter as the user wrote it, with `_` for a value's own model.
 pub fn adapter(written: &Type) -> TokenStream {
     let mut ty = written.clone();
     edit(&mut ty, |ty| {
+        lend_elements(ty, [true; 2]);
         if let Type::Infer(infer) = ty {
             *ty = Type::Verbatim(code!(infer.span() => __frame::Own));
         }
@@ -82,7 +98,8 @@ pub fn adapter(written: &Type) -> TokenStream {
 }
 
 /// The adapter that sees each of `params` in `ty` with no bound, if it needs one.
-pub fn unbounded_adapter(ty: &Type, params: &[Ident]) -> Option<Type> {
+pub fn unbounded_adapter(ty: &Type, options: &TypeOptions) -> Option<Type> {
+    let params = &options.unbounded;
     let (mut adapter, mut is_needed) = (ty.clone(), false);
     edit(&mut adapter, |ty| {
         drop_hasher(ty);
@@ -98,10 +115,9 @@ pub fn unbounded_adapter(ty: &Type, params: &[Ident]) -> Option<Type> {
             }
             return true;
         }
-        let is_param =
-            matches!(ty, Type::Path(path) if params.iter().any(|param| path.path.segments[0].ident == *param));
-        is_needed |= is_param;
-        *ty = Type::Verbatim(if is_param { code!(__frame::Unbounded) } else { code!(__frame::Own) });
+        let own = if let Type::Path(path) = ty { options.adapter_of(&path.path.segments[0].ident) } else { None };
+        is_needed |= own.is_some();
+        *ty = Type::Verbatim(own.unwrap_or_else(|| code!(__frame::Own)));
         false
     });
     // A key that is made of such values is matched as a whole.
@@ -244,6 +260,11 @@ pub fn may_be_dense(ty: &Type) -> bool {
 /// such use are alike, and rustc shows one.
 pub fn member((ty, bound): &(TokenStream, TokenStream), item: &str) -> TokenStream {
     let span = ty.span();
-    let item = Ident::new(item, span);
+    let item = Ident::new(item, last_span(ty));
     quote::quote_spanned!(span=> <#ty as #bound>::#item)
+}
+
+/// Code that ends with this span covers just the user's type, so rustc's errors about it are alike, and are shown once.
+pub fn last_span(ty: &TokenStream) -> proc_macro2::Span {
+    ty.clone().into_iter().last().map_or_else(|| ty.span(), |last| last.span())
 }

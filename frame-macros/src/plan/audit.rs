@@ -6,10 +6,11 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::Type;
 
-use super::clauses::Framing;
 use super::frame::{FrameCheck, Mode, Path, Step};
+use super::framing::Framing;
 use super::reach;
 use super::scope::Scope;
+use crate::syntax::frame::Exit;
 use crate::syntax::signature::{Hold, has_exclusive_reference, holds, lifetimes};
 use crate::tokens::text;
 
@@ -52,7 +53,10 @@ pub fn announcements(
                 || reach::fields(body).is_none_or(is_named))
     };
     let paths = frame
-        .paths()
+        .attributes
+        .iter()
+        .filter(|attribute| attribute.exit == Exit::Return)
+        .flat_map(|attribute| &attribute.paths)
         .filter(|path| frame.mode == Mode::Run && frame.roots[path.root].is_compared && !may_be_lent(path));
     all.extend(
         paths.map(|path| Announcement(path.span, format!("path\t{}\t{}\t{}", path.number, path.wildcards, path.text))),

@@ -3,32 +3,14 @@
 use proc_macro2::{Span, TokenStream};
 use syn::Path;
 
+use super::framing::{self, Framing};
 use crate::syntax::condition::Conditions;
-use crate::syntax::frame::{Frame, Step};
+use crate::syntax::frame::{Exit, Frame};
 use crate::syntax::function::Function;
 use crate::syntax::marker::{Kind, Marker};
-use crate::syntax::options::{Options, When};
+use crate::syntax::options::When;
 use crate::syntax::signature::{Argument, Hold};
-use crate::tokens::{Errors, text};
-
-/// The `#[frame]` attributes of a function, which add up.
-pub struct Framing {
-    pub span: Span,
-    pub frames: Vec<Frame>,
-    pub options: Options,
-    pub infer: Option<Span>,
-    /// Whether it is the observer that a `#[frame]` block implies, which watches only the receiver.
-    pub is_implied: bool,
-}
-
-impl Framing {
-    /// Whether it is seen to let all of an argument change.
-    pub fn frees(&self, argument: &Argument) -> bool {
-        let mut paths = self.frames.iter().filter(|frame| frame.guard.is_none()).flat_map(|frame| &frame.paths);
-        matches!(self.options.check, Some(When::Never))
-            || paths.any(|path| path.text == "*" || argument.name == path.text)
-    }
-}
+use crate::tokens::Errors;
 
 /// One attribute of conditions.
 pub struct ConditionClause {
@@ -38,6 +20,7 @@ pub struct ConditionClause {
 }
 
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct Clauses {
     pub framing: Option<Framing>,
     pub conditions: Vec<ConditionClause>,
@@ -53,6 +36,10 @@ pub struct Clauses {
     pub is_declaration: bool,
     /// Whether its block has told callers that it takes notes for them.
     pub is_helper: bool,
+    /// Whether it is `pub`, or is known to belong to a trait.
+    pub is_public: bool,
+    /// Whether it has a `#[secret]` parameter.
+    pub is_secret: bool,
     /// Whether the function stands in an impl block.
     pub has_owner: bool,
     /// The tokens of all the attributes.
@@ -64,14 +51,25 @@ impl Clauses {
         let (mut all, mut defaults) = (Self { has_owner: receiver.is_some(), ..Self::default() }, None);
         for Marker { kind, span, arguments, .. } in markers.iter().cloned() {
             all.tokens.extend(crate::tokens::code!(#arguments;));
-            all.has_owner |=
-                !matches!(kind, Kind::Frame | Kind::Observer | Kind::Requires | Kind::Ensures | Kind::Invariant);
+            all.has_owner |= !matches!(
+                kind,
+                Kind::Frame
+                    | Kind::Observer
+                    | Kind::PanicSafe
+                    | Kind::CancelSafe
+                    | Kind::Requires
+                    | Kind::Ensures
+                    | Kind::Invariant
+            );
             match kind {
                 Kind::Frame | Kind::Observer => {
-                    let frame = errors.take(Frame::parse(arguments)).inspect(|frame| vet(kind, frame, span, errors));
+                    let frame =
+                        errors.take(Frame::parse(arguments)).inspect(|frame| framing::vet(kind, frame, span, errors));
                     all.add(frame.unwrap_or_default(), span, errors);
                 }
-                Kind::Defaults => defaults = Frame::parse(arguments).ok().map(|frame| (span, frame.options)),
+                Kind::Defaults => defaults = Frame::parse(arguments).ok().map(|frame| (span, frame)),
+                Kind::PanicSafe | Kind::CancelSafe | Kind::BlockPanicSafe | Kind::BlockCancelSafe => {}
+                Kind::Public => all.is_public = true,
                 Kind::Named => all.name = Some(arguments.to_string()),
                 Kind::Modelled => all.model = Some(arguments),
                 Kind::Implements => all.trait_model = Some(arguments),
@@ -94,9 +92,16 @@ impl Clauses {
         if let (Some(observer), true) = (observer, markers.iter().any(|marker| marker.kind == Kind::Frame)) {
             errors.at(observer.span, "an observer changes nothing, so it has no `#[frame]`: remove one of the two");
         }
+        for kinds in [[Kind::PanicSafe, Kind::CancelSafe], [Kind::BlockPanicSafe, Kind::BlockCancelSafe]] {
+            markers
+                .iter()
+                .filter(|marker| kinds.contains(&marker.kind))
+                .for_each(|marker| all.add_exit(marker, function, errors));
+        }
+        all.is_public |= !matches!(function.vis, syn::Visibility::Inherited) || all.trait_model.is_some();
         all.override_invariants(errors);
         if let Some((span, defaults)) = defaults {
-            all.default_to(&defaults, span, function, receiver, errors);
+            all.inherit((&defaults, span), function, receiver, errors);
         }
         let mut krates = all
             .framing
@@ -111,34 +116,28 @@ impl Clauses {
     }
 
     fn add(&mut self, frame: Frame, span: Span, errors: &mut Errors) {
-        let framing = self.framing.get_or_insert_with(|| Framing {
-            span,
-            frames: Vec::new(),
-            options: Options::default(),
-            infer: None,
-            is_implied: false,
-        });
-        let (all, own) = (&mut framing.options, &frame.options);
-        if matches!((&all.view, &own.view), (Some(a), Some(b)) if a != b) {
-            errors.add(&own.view, "the frames of one function share one view: name the same in each, or name it once");
+        self.framing.get_or_insert_with(|| Framing::new(span)).add(frame, span, errors);
+    }
+
+    fn has_frame_for(&self, exit: Exit) -> bool {
+        self.framing.as_ref().is_some_and(|framing| framing.has(exit))
+    }
+
+    /// Adds a `#[panic_safe]` or a `#[cancel_safe]`. That of a block is for the methods that have none and can take one.
+    fn add_exit(&mut self, marker: &Marker, function: &Function, errors: &mut Errors) {
+        let exit =
+            if matches!(marker.kind, Kind::PanicSafe | Kind::BlockPanicSafe) { Exit::Panic } else { Exit::Cancel };
+        let Some(frame) = errors.take(Frame::parse(marker.arguments.clone())) else { return };
+        let obstacle = framing::obstacle(function, exit);
+        if matches!(marker.kind, Kind::BlockPanicSafe | Kind::BlockCancelSafe) {
+            if obstacle.is_some() || function.sig.receiver().is_none() || self.has_frame_for(exit) {
+                return;
+            }
+        } else if let Some(obstacle) = obstacle.filter(|_| !matches!(frame.options.check, Some(When::Never))) {
+            return errors.at(marker.span, obstacle);
         }
-        let spelt = |when: &When| match when {
-            When::If(condition) => text(condition),
-            When::Sampled(share) => format!("{share}%"),
-            When::Always | When::Never => matches!(when, When::Always).to_string(),
-        };
-        if matches!((&all.check, &own.check), (Some(a), Some(b)) if spelt(a) != spelt(b)) {
-            errors.at(span, "the frames of one function make one check: give `check` only once");
-        }
-        all.default_to(own);
-        framing.infer = framing.infer.or(frame.infer);
-        // Until it is inferred, anything may change.
-        let anything =
-            frame.infer.map(|span| crate::syntax::frame::Path { steps: vec![Step::EveryPart], text: "*".into(), span });
-        framing.frames.push(Frame { paths: frame.paths.iter().cloned().chain(anything).collect(), ..frame });
-        if framing.frames.len() == 65 {
-            errors.at(span, "a function can have at most 64 `#[frame]` attributes: join those that share a guard");
-        }
+        framing::vet(marker.kind, &frame, marker.span, errors);
+        self.add(Frame { exit, ..frame }, marker.span, errors);
     }
 
     /// `#[invariant(check = ..)]` on a method says when the invariant of its block is checked.
@@ -163,40 +162,37 @@ impl Clauses {
         self.conditions = clauses;
     }
 
-    fn default_to(
+    /// Gives a method the frame of its block. One with no frame of its own may change only what that allows.
+    fn inherit(
         &mut self,
-        defaults: &Options,
-        span: Span,
+        (block, span): (&Frame, Span),
         function: &Function,
         receiver: Option<&Argument>,
         errors: &mut Errors,
     ) {
-        match receiver.filter(|_| self.framing.is_none()).map(|receiver| receiver.hold) {
-            Some(Hold::Shared) => {
- self.add(Frame::default(), span, errors);
- self.framing.iter_mut().for_each(|framing| framing.is_implied = true);
-}
-            Some(Hold::Unique | Hold::Pinned) => errors.add(
+        let is_observer = self
+            .framing
+            .iter()
+            .flat_map(|framing| &framing.frames)
+            .any(|frame| frame.exit == Exit::Return && frame.paths.is_empty());
+        match receiver.filter(|_| !self.has_frame_for(Exit::Return)).map(|receiver| receiver.hold) {
+            Some(Hold::Unique | Hold::Pinned) if block.paths.is_empty() => errors.add(
                 &function.sig.ident,
                 "this method takes `&mut self`, in a `#[frame]` block: say what it may change with `#[frame(..)]`, or write `#[observer]`",
             ),
+            Some(Hold::Shared | Hold::Unique | Hold::Pinned) => {
+                let is_implied = self.framing.is_none();
+                self.add(Frame::default(), span, errors);
+                self.framing.iter_mut().for_each(|framing| framing.is_implied = is_implied);
+            }
             _ => {}
         }
-        // The block's `check` governs its frames alone.
-        self.framing.iter_mut().for_each(|framing| framing.options.default_to(defaults));
-        self.krate.clone_from(&defaults.krate);
-    }
-}
-
-fn vet(kind: Kind, frame: &Frame, span: Span, errors: &mut Errors) {
-    match frame.paths.first().map(|path| path.span).or(frame.infer) {
-        Some(path) if kind == Kind::Observer => {
-            errors.at(path, "an observer changes nothing, so it takes only options: for paths, write `#[frame(..)]`");
-        }
-        None if kind == Kind::Frame => {
-            errors
-                .at(span, "expected what may change, as in `#[frame(items[i])]`; if nothing may, write `#[observer]`");
-        }
-        _ => {}
+        let own = if receiver.is_some() {
+            block.clone()
+        } else {
+            Frame { options: block.options.clone(), ..Frame::default() }
+        };
+        self.framing.iter_mut().for_each(|framing| framing.inherit(&own, is_observer.then_some(Exit::Return)));
+        self.krate.clone_from(&block.options.krate);
     }
 }

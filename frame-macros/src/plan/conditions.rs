@@ -6,15 +6,16 @@ use syn::spanned::Spanned;
 use syn::{BinOp, Expr, LitStr, Type};
 
 use super::clauses::{Clauses, ConditionClause};
+use super::keys::bound_by;
 use super::mentions::{self, Mention};
-use super::reach::is_scalar;
-use super::scope::{Old, Scope, Switch, is_comparison, is_field, is_total, on_entry, outside_olds};
+use super::reach::{is_scalar, may_exit};
+use super::scope::{Old, Scope, Switch, is_comparison, is_field, is_total, old_in, on_entry, outside_olds};
 use crate::syntax::condition::Condition;
 use crate::syntax::marker::Kind;
 use crate::syntax::signature::{
     Argument, Hold, has_exclusive_reference, holds, is_borrowed_from, is_primitive, is_unit,
 };
-use crate::tokens::{Errors, any, code, is_named, is_word, mention, text};
+use crate::tokens::{Errors, any, code, has_word, is_named, is_word, mention, text};
 
 /// One attribute of conditions.
 pub struct Contract {
@@ -42,6 +43,8 @@ pub enum Role {
     Precondition,
     Postcondition,
     Invariant(Moments),
+    /// The invariant of a type, whose failure is returned.
+    Law,
 }
 
 /// When an invariant is tested.
@@ -68,7 +71,7 @@ impl Contract {
 impl Role {
     pub fn ends_late(self) -> bool {
         match self {
-            Self::Precondition => false,
+            Self::Precondition | Self::Law => false,
             Self::Postcondition => true,
             Self::Invariant(moments) => moments.on_exit || moments.on_result,
         }
@@ -99,6 +102,10 @@ pub enum Form {
     Comparison(Side, BinOp, Side),
     /// `&&` or `||`.
     Junction(Box<Operand>, BinOp, Box<Operand>),
+    /// It has a `let`, whose variables are in scope in the rest of the condition.
+    Pattern(TokenStream),
+    /// `items.all(|pattern| test)`, in those three pieces.
+    All(TokenStream, TokenStream, TokenStream),
     Other(TokenStream),
 }
 
@@ -117,7 +124,7 @@ pub fn plan(
     errors: &mut Errors,
 ) -> (Vec<Contract>, Option<Switch>) {
     let (mut contracts, mut midway) = (Vec::new(), None);
-    for kind in [Kind::BlockInvariant, Kind::Helper, Kind::Invariant, Kind::Requires, Kind::Ensures] {
+    for kind in [Kind::BlockInvariant, Kind::Helper, Kind::Invariant, Kind::Requires, Kind::Ensures, Kind::Law] {
         let mut own: Vec<_> = clauses.conditions.iter().filter(|clause| clause.kind == kind).collect();
         if kind == Kind::Ensures {
             // What begins later ends earlier, and postconditions are tested in order.
@@ -137,6 +144,7 @@ pub fn plan(
             let role = match kind {
                 Kind::Helper => continue,
                 Kind::Requires => Role::Precondition,
+                Kind::Law => Role::Law,
                 Kind::Ensures => Role::Postcondition,
                 _ => Role::Invariant(moments(scope, clause, is_quiet)),
             };
@@ -150,8 +158,10 @@ pub fn plan(
                 // A constructor has no `self` to decide `check = if` by.
                 switch = if on_entry { switch } else { switch.unconditional() };
             }
-            contracts
-                .push(Planner { scope, role, olds: Vec::new(), deferred: Vec::new(), errors }.contract(clause, switch));
+            contracts.push(
+                Planner { scope, role, olds: Vec::new(), deferred: Vec::new(), bound: Vec::new(), errors }
+                    .contract(clause, switch),
+            );
         }
     }
     (contracts, midway)
@@ -187,11 +197,27 @@ fn unwrapped(expr: &Expr) -> &Expr {
 /// The operands of the outermost `&&`.
 fn conjuncts(expr: &Expr) -> Vec<&Expr> {
     match unwrapped(expr) {
-        Expr::Binary(binary) if matches!(binary.op, BinOp::And(_)) => {
+        Expr::Binary(binary) if matches!(binary.op, BinOp::And(_)) && bound_by(expr).is_none() => {
             [conjuncts(&binary.left), conjuncts(&binary.right)].concat()
         }
         expr => vec![expr],
     }
+}
+
+/// The closure of a call of `all` whose receiver can be evaluated again, to find the element that failed.
+fn element_test(call: &syn::ExprMethodCall) -> Option<&syn::ExprClosure> {
+    let (Some(Expr::Closure(test)), 1) = (call.args.first(), call.args.len()) else { return None };
+    let consumes = old_in(&call.receiver).is_some() && !has_word(&call.receiver, "iter");
+    let is_plain = test.inputs.len() == 1
+        && test.capture.is_none()
+        && matches!(test.output, syn::ReturnType::Default)
+        && !may_exit(test.body.to_token_stream());
+    (call.method == "all"
+        && matches!(*call.receiver, Expr::MethodCall(_) | Expr::Paren(_))
+        && is_plain
+        && !consumes
+        && !has_word(&call.receiver, "mut"))
+    .then_some(test)
 }
 
 /// What stands between the start of a condition and an operand. It is `None` if nothing does. Otherwise it holds
@@ -203,6 +229,8 @@ struct Planner<'a> {
     role: Role,
     olds: Vec<Old>,
     deferred: Vec<(Ident, Vec<TokenStream>)>,
+    /// The variables that patterns have bound.
+    bound: Vec<Ident>,
     errors: &'a mut Errors,
 }
 
@@ -215,7 +243,7 @@ impl Planner<'_> {
             is_word(Some(around.token()), "mut")
                 || matches!(around.token(), TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::Brace)
         });
-        let is_scalar = !may_assign && is_scalar(self.scope, &written);
+        let is_scalar = !may_assign && self.role != Role::Law && is_scalar(self.scope, &written);
         let tests = clause.conditions.list.iter().map(|condition| self.test(condition)).collect();
         let message = clause.conditions.message.as_ref().map(|(format, arguments)| {
             // A format string may capture any variable.
@@ -262,6 +290,7 @@ impl Planner<'_> {
 
     fn test(&mut self, condition: &Condition) -> Test {
         let mut way = None;
+        self.bound.clear();
         let mut in_turn = |exprs: Vec<&Expr>| -> Vec<_> {
             let each = |expr| {
                 let operand = self.operand(expr, &way);
@@ -304,6 +333,8 @@ impl Planner<'_> {
         });
         if self.role == Role::Postcondition
             && !reads_more
+            && bound_by(expr).is_none()
+            && self.bound.iter().all(|name| mention(&rest, &name.to_string()).is_none())
             && self.scope.result_in(&rest).is_none()
             && !self.scope.arguments.iter().any(may_differ)
         {
@@ -316,6 +347,16 @@ impl Planner<'_> {
     fn operand(&mut self, expr: &Expr, way: &Way) -> Operand {
         let (first, mut needs) = (self.olds.len(), Vec::new());
         let form = match unwrapped(expr) {
+            pattern if let Some(bound) = bound_by(pattern) => {
+                self.bound.extend(bound);
+                self.scope.is_in_place = true;
+                let pattern = self.take(pattern);
+                self.scope.is_in_place = false;
+                Form::Pattern(pattern)
+            }
+            Expr::MethodCall(call) if let Some(test) = element_test(call).filter(|_| !self.scope.is_const) => {
+                Form::All(self.take(&call.receiver), test.inputs.to_token_stream(), self.take(&test.body))
+            }
             Expr::Binary(binary)
                 if matches!(binary.op, BinOp::And(_) | BinOp::Or(_)) && self.role == Role::Postcondition =>
             {

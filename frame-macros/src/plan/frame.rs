@@ -1,26 +1,28 @@
 //! Plans the check of a frame: what is watched, when each key and guard is evaluated, and what the compiler may prove.
 
-use proc_macro2::{Ident, Literal, Span, TokenStream};
-use syn::spanned::Spanned;
-use syn::{Expr, Lit, RangeLimits, Type, UnOp};
+use proc_macro2::{Ident, Span, TokenStream};
+use syn::Type;
 
 use super::audit;
 use super::body::reach::Allowed;
-use super::clauses::Framing;
+use super::framing::Framing;
+use super::keys::Planner;
 use super::reach::{self, Runs};
-use super::roots::{self, Held, Root, Route};
-use super::scope::{Old, Scope, Switch, is_total, old_in};
-use crate::syntax::frame::{self as syntax, KeyKind};
+use super::roots::{self, Held, Root};
+use super::scope::{Old, Scope, Switch};
+use crate::syntax::frame::{self as syntax, Exit};
 use crate::syntax::signature::{Hold, is_opaque, is_primitive, lifetimes};
-use crate::tokens::{Errors, at, has_word, is_named, text};
+use crate::tokens::{Errors, has_word, is_named, text};
 
 pub struct FrameCheck {
     pub span: Span,
     pub mode: Mode,
     pub switch: Switch,
+    /// If a panic or a cancellation is checked, this has the place and the switch of each way out that is.
+    pub exits: [Option<(Span, Switch)>; 3],
     pub roots: Vec<Root>,
-    /// The text of the paths that have no guard, and of each attribute that has one, with its guard.
-    pub text: (String, Vec<(String, String)>),
+    /// For each way out, the text of the paths that have no guard; and that of each attribute that has one, with its guard.
+    pub text: ([String; 3], Vec<(String, String, Exit)>),
     pub view: Option<Ident>,
     pub attributes: Vec<Attribute>,
     /// What is known of the body's use of `self`, if anything is.
@@ -62,12 +64,15 @@ pub struct Proof {
     pub allowed: Vec<String>,
 }
 
-/// One `#[frame]` attribute.
+/// One attribute of a frame.
 #[derive(Default)]
 pub struct Attribute {
     /// Its number among the guards, and its condition.
     pub guard: Option<(usize, TokenStream)>,
     pub is_guard_late: bool,
+    /// Whether the guard binds variables, so that each key is evaluated inside it.
+    pub has_pattern: bool,
+    pub exit: Exit,
     pub paths: Vec<Path>,
     pub olds: Vec<Old>,
     pub result: Option<Ident>,
@@ -84,6 +89,8 @@ pub struct Path {
     pub steps: Vec<Step>,
     /// Whether one of its keys mentions `result`, so that it is built after the body.
     pub is_late: bool,
+    /// Whether a key leaves the block `'path` if a `?` in it fails.
+    pub may_fail: bool,
     /// How many of its keys are `*`.
     pub wildcards: usize,
 }
@@ -92,6 +99,7 @@ pub enum Step {
     Part(String, Span),
     EveryPart,
     Keys(Vec<Key>, Span),
+    Appears,
 }
 
 pub struct Key {
@@ -173,31 +181,56 @@ impl FrameCheck {
         for route in &routes {
             let root = &mut roots[route.root];
             root.is_named |= !route.steps.is_empty();
-            root.is_free |= route.steps.is_empty() && framing.frames[route.clause].guard.is_none();
-            root.is_compared = !root.is_free;
         }
-        let (mut unguarded, mut guarded) = (Vec::new(), Vec::new());
+        let has_exits = framing.checked().any(|exit| exit != Exit::Return);
+        for (index, root) in roots.iter_mut().enumerate() {
+            let frees = |exit| {
+                routes.iter().any(|route| route.root == index && route.steps.is_empty() && matches!(framing.frames[route.clause], syntax::Frame { guard: None, exit: own, .. } if own == exit))
+            };
+            // What is consumed has no state after a panic or a cancellation.
+            root.is_free = if has_exits {
+                framing.checked().all(|exit| frees(exit) || (exit != Exit::Return && root.is_consumed()))
+            } else {
+                frees(Exit::Return)
+            };
+            // Where anything may change, a panic or a cancellation must still keep the invariants of types.
+            root.is_compared = !root.is_free
+                || (has_exits
+                    && root.argument().is_some_and(super::super::syntax::signature::Argument::is_plain_borrow_of_self));
+        }
+        let (mut unguarded, mut guarded) = (<[Vec<_>; 3]>::default(), Vec::new());
         for (index, frame) in framing.frames.iter().enumerate() {
-            let mut planner =
-                Planner { scope, attribute: Attribute { is_inert: true, ..Attribute::default() }, errors };
+            let mut planner = Planner::new(scope, frame, errors);
             for (number, route) in routes.iter().enumerate().filter(|(_, route)| route.clause == index) {
                 planner.path(number, route);
             }
             match &frame.guard {
                 Some(guard) => {
                     planner.guard(guarded.len(), guard);
-                    guarded.push((frame.text(), text(guard)));
+                    guarded.push((frame.text(), text(guard), frame.exit));
                 }
-                None => unguarded.extend(frame.paths.iter().map(|path| &*path.text)),
+                None if frame.infer.is_some() => unguarded[0].push("*"),
+                None => unguarded[frame.exit as usize].extend(frame.written.iter().map(String::as_str)),
             }
             attributes.push(planner.attribute);
+        }
+        let mut exits =
+            framing.exits.clone().map(|exit| exit.map(|(span, when)| (span, scope.switch(when.as_ref(), errors))));
+        let switch = match &exits {
+            _ if has_exits && exits.iter().flatten().any(|exit| matches!(exit.1, Switch::Always)) => Switch::Always,
+            _ if has_exits => Switch::Default,
+            [exit, ..] => exit.clone().map_or(Switch::Never, |exit| exit.1),
+        };
+        for exit in &mut exits {
+            _ = exit.take_if(|exit| !has_exits || matches!(exit.1, Switch::Never));
         }
         Self {
             span: framing.span,
             mode: Mode::Run,
-            switch: scope.switch(framing.options.check.as_ref(), errors),
+            switch,
+            exits,
             roots,
-            text: (unguarded.join(", "), guarded),
+            text: (unguarded.map(|paths| paths.join(", ")), guarded),
             view: framing.options.view.clone(),
             attributes,
             proof: None,
@@ -212,9 +245,24 @@ impl FrameCheck {
         self.attributes.iter().flat_map(|attribute| &attribute.paths)
     }
 
+    /// Whether a panic or a cancellation is checked.
+    pub fn has_exits(&self) -> bool {
+        self.exits.iter().any(Option::is_some)
+    }
+
+    /// Whether it has such exits, and this way out is checked too.
+    pub fn checks(&self, exit: Exit) -> bool {
+        self.exits[exit as usize].is_some()
+    }
+
+    pub fn exit_span(&self, exit: Exit) -> Span {
+        self.exits[exit as usize].as_ref().map_or(self.span, |exit| exit.0)
+    }
+
     /// Whether anything is done after the body.
     pub fn ends_late(&self) -> bool {
-        self.mode == Mode::Run && (self.roots.iter().any(|root| root.is_compared) || !self.late.is_empty())
+        self.mode == Mode::Run
+            && (self.has_exits() || self.roots.iter().any(|root| root.is_compared) || !self.late.is_empty())
     }
 
     /// Whether the body may write to a part of the receiver that the frame does not allow whole.
@@ -257,8 +305,11 @@ impl FrameCheck {
             Some(_) => reach::runs(body, &scope.arguments),
             None => Runs::Anything,
         };
-        let unguarded =
-            self.attributes.iter().filter(|attribute| attribute.guard.is_none()).flat_map(|attribute| &attribute.paths);
+        let unguarded = self
+            .attributes
+            .iter()
+            .filter(|attribute| attribute.guard.is_none() && attribute.exit == Exit::Return && !self.has_exits())
+            .flat_map(|attribute| &attribute.paths);
         let whole = |path: &Path| {
             if let ([Step::Part(name, _)], 0) = (&path.steps[..], path.root) { Some(name.clone()) } else { None }
         };
@@ -302,124 +353,5 @@ impl FrameCheck {
                 && !self.roots.iter().any(Root::is_consumed)
                 && self.roots.iter().any(|root| root.is_compared)
         });
-    }
-}
-
-struct Planner<'a> {
-    scope: &'a mut Scope,
-    attribute: Attribute,
-    errors: &'a mut Errors,
-}
-
-impl Planner<'_> {
-    /// Readies an expression of a key or a guard.
-    fn take(&mut self, expr: &Expr, is_late: bool) -> TokenStream {
-        if is_late {
-            self.attribute.result = self.attribute.result.take().or_else(|| self.scope.result_in(expr));
-            return self.scope.take_late(expr, &mut self.attribute.olds, self.errors);
-        }
-        self.attribute.is_inert &= is_total(expr) && !matches!(expr, Expr::Binary(_));
-        self.scope.evaluate(expr)
-    }
-
-    /// Whether some tokens are evaluated after the body.
-    fn is_late(&mut self, tokens: &TokenStream, what: &str) -> bool {
-        let is_late = self.scope.result_in(tokens).is_some();
-        if let Some(old) = old_in(tokens).filter(|_| !is_late) {
-            self.errors.at(old, format!("a {what} without `result` is evaluated before the body, so it needs no `old`: write the expression itself"));
-        }
-        is_late
-    }
-
-    fn guard(&mut self, number: usize, guard: &Expr) {
-        self.attribute.is_guard_late = self.is_late(&quote::quote!(#guard), "guard");
-        self.attribute.guard = Some((number, self.take(guard, self.attribute.is_guard_late)));
-    }
-
-    fn path(&mut self, number: usize, route: &Route<'_>) {
-        let keys =
-            || route.steps.iter().flat_map(|step| if let syntax::Step::Keys(keys, _) = step { &keys[..] } else { &[] });
-        let is_late = keys().any(|key| self.scope.result_in(&key.tokens).is_some());
-        let step = |step: &syntax::Step| match step {
-            syntax::Step::Part(name, span) => Step::Part(name.clone(), *span),
-            syntax::Step::EveryPart => Step::EveryPart,
-            syntax::Step::Keys(keys, span) => {
-                Step::Keys(keys.iter().map(|key| self.key(key, is_late)).collect(), *span)
-            }
-        };
-        let (steps, syntax::Path { text, span, .. }) = (route.steps.iter().map(step).collect(), route.path);
-        let path = Path {
-            root: route.root,
-            number,
-            text: text.clone(),
-            span: *span,
-            steps,
-            is_late,
-            wildcards: keys().map(wildcards).sum(),
-        };
-        self.attribute.paths.push(path);
-    }
-
-    fn key(&mut self, key: &syntax::Key, is_path_late: bool) -> Key {
-        let is_late = self.is_late(&key.tokens, "key");
-        let iterated = key.iterated().first().map(|&keys| {
-            self.attribute.is_inert = false;
-            (self.take(keys, is_late), matches!(keys, Expr::Path(_) | Expr::Field(_)))
-        });
-        Key {
-            text: text(&key.tokens).trim_start_matches("in ").to_owned(),
-            span: key.span,
-            value: self.value(key, is_late),
-            iterated,
-            early: (is_path_late && !is_late).then(|| self.scope.fresh("key")),
-        }
-    }
-
-    fn value(&mut self, key: &syntax::Key, is_late: bool) -> KeyValue {
-        match &key.kind {
-            KeyKind::Every => KeyValue::Every,
-            KeyKind::Star => KeyValue::Star,
-            KeyKind::AnyOne => KeyValue::AnyOne,
-            KeyKind::In(_) => KeyValue::Each,
-            KeyKind::Tuple(keys) => KeyValue::Tuple(keys.iter().map(|key| self.value(key, is_late)).collect()),
-            KeyKind::Expr(Expr::Range(range)) => {
-                let [start, end] = [&range.start, &range.end].map(|bound| {
-                    bound.as_deref().map(|bound| literal(bound).unwrap_or_else(|| self.take(bound, is_late)))
-                });
-                KeyValue::Range(start, end, matches!(range.limits, RangeLimits::Closed(_)))
-            }
-            KeyKind::Expr(expr) => literal(expr).map_or_else(
-                || {
-                    KeyValue::Expr(
-                        self.take(expr, is_late),
-                        !matches!(expr, Expr::Path(_) | Expr::Field(_) | Expr::MethodCall(_) | Expr::Lit(_)),
-                    )
-                },
-                KeyValue::Literal,
-            ),
-        }
-    }
-}
-
-fn wildcards(key: &syntax::Key) -> usize {
-    match &key.kind {
-        KeyKind::Tuple(keys) => keys.iter().map(wildcards).sum(),
-        kind => usize::from(matches!(kind, KeyKind::Every | KeyKind::Star)),
-    }
-}
-
-/// An integer with no suffix, as an `i128`.
-fn literal(expr: &Expr) -> Option<TokenStream> {
-    match expr {
-        Expr::Lit(syn::ExprLit { lit: Lit::Int(int), .. }) if int.suffix().is_empty() => {
-            let mut literal = Literal::i128_suffixed(int.base10_parse().ok()?);
-            literal.set_span(at(expr.span()));
-            Some(quote::quote!(#literal))
-        }
-        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => {
-            literal(&unary.expr).map(|literal| quote::quote!(-#literal))
-        }
-        Expr::Group(group) => literal(&group.expr),
-        _ => None,
     }
 }

@@ -7,8 +7,8 @@ use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 
 use super::body::exits::{Exits, Leaving};
-use super::clauses::Framing;
 use super::frame::FrameCheck;
+use super::framing::Framing;
 use super::roots::{self, Held, Root, Source};
 use super::scope::{Scope, Switch};
 use crate::syntax::inline::{Subject, split_call};
@@ -23,13 +23,8 @@ pub struct Pattern {
 
 impl Pattern {
     fn plan(Subject { krate, model, frame }: Subject, errors: &mut Errors) -> Self {
-        let framing = Framing {
-            span: Span::call_site(),
-            options: frame.options.clone(),
-            frames: vec![frame],
-            infer: None,
-            is_implied: false,
-        };
+        let mut framing = Framing::new(Span::call_site());
+        framing.add(frame, Span::call_site(), errors);
         let own = Root::new(String::new(), model.span(), Source::Expr(code!(model.span() => *model)), Held::Shared);
         let roots = [own].into_iter().chain(roots::of_function(&[], &framing, false, errors)).collect();
         Self { krate, model, frame: FrameCheck::new(&mut Scope::default(), &framing, roots, errors) }

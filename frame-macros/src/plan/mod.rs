@@ -8,7 +8,9 @@ pub mod body;
 pub mod clauses;
 pub mod conditions;
 pub mod frame;
+pub mod framing;
 pub mod inline;
+mod keys;
 pub mod mentions;
 pub mod notes;
 pub mod reach;
@@ -26,6 +28,7 @@ use self::clauses::Clauses;
 use self::conditions::{Contract, Role};
 use self::frame::{FrameCheck, Mode};
 use self::scope::{Scope, Switch};
+use crate::syntax::frame::Exit;
 use crate::syntax::function::{Function, split_inner_attrs};
 use crate::syntax::marker::Marker;
 use crate::syntax::signature::{self, Argument, Hold};
@@ -56,11 +59,18 @@ pub struct Checks {
 }
 
 impl Plan {
-    pub fn new(markers: &[Marker], function: Function) -> Self {
+    pub fn new(markers: &[Marker], mut function: Function) -> Self {
+        let is_secret = function.take_secrets();
         let (arguments, mut errors) = (signature::arguments(&function.sig), Errors::default());
         let clauses =
             Clauses::new(markers, &function, arguments.first().filter(|argument| argument.is_receiver()), &mut errors);
-        let mut plan = Self { function, clauses, errors, announcements: Vec::new(), checks: None };
+        let mut plan = Self {
+            function,
+            clauses: Clauses { is_secret, ..clauses },
+            errors,
+            announcements: Vec::new(),
+            checks: None,
+        };
         match plan.function.body.clone() {
             _ if plan.clauses.is_declaration || !plan.errors.is_empty() => {}
             Some(body) => plan.check(arguments, &body),
@@ -116,7 +126,7 @@ impl Plan {
                 .iter_mut()
                 .filter(|contract| contract.role.ends_late())
                 .for_each(|contract| contract.switch = Switch::Never);
-            frame.iter_mut().for_each(FrameCheck::stop);
+            frame.iter_mut().filter(|frame| !frame.has_exits()).for_each(FrameCheck::stop);
         }
         if let Some(frame) = &mut frame {
             future::watch(frame, future.as_ref(), sig, &whole.stream(), errors);
@@ -125,10 +135,14 @@ impl Plan {
         let can_follow = clauses.model.is_none() && future.is_none() && !scope.is_const && !audit::IS_ON;
         after.notes = match (&frame, scope.receiver()) {
             (Some(frame), Some(own)) if can_follow && own.hold == Hold::Unique && own.is_plain_borrow_of_self() => {
-                (clauses.is_helper || frame.gains_from_notes()).then_some(clauses.is_helper)
+                (clauses.is_helper || (frame.gains_from_notes() && !frame.has_exits())).then_some(clauses.is_helper)
             }
             _ => None,
         };
+        if let Some(frame) = frame.as_ref().filter(|frame| frame.has_exits() && frame.mode == Mode::Run) {
+            (after.is_due, after.has_exits, after.is_cancelled) = (true, true, frame.checks(Exit::Cancel));
+            future::vet_exits(frame, future.as_ref(), function, errors);
+        }
         if let Some(future) = &future {
             future.vet(&after, &scope, errors);
         }
@@ -187,6 +201,8 @@ impl After {
             inspects_result,
             late,
             notes: None,
+            has_exits: false,
+            is_cancelled: false,
             allowed: frame.filter(|_| ending().next().is_none()).map_or_default(FrameCheck::allowed_places),
         }
     }

@@ -6,7 +6,7 @@ use syn::Expr;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use super::clauses::Framing;
+use super::framing::Framing;
 use crate::syntax::frame::{Frame, Path, Step};
 use crate::syntax::signature::{Argument, Hold, holds};
 use crate::tokens::{Errors, is_named, text};

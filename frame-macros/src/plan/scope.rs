@@ -19,6 +19,8 @@ pub struct Scope {
     pub is_const: bool,
     /// The expressions that are evaluated after the body, without their `old(..)`.
     pub late: TokenStream,
+    /// Whether the expression at hand has a `let`, and so cannot be put in a closure.
+    pub is_in_place: bool,
     count: usize,
 }
 
@@ -114,7 +116,7 @@ impl Scope {
     /// Does as `in_scope`, and puts the expression in a closure of its own if it could leave the function.
     pub fn evaluate(&self, tokens: impl ToTokens) -> TokenStream {
         let tokens = self.in_scope(tokens);
-        if may_exit(tokens.clone()) || has_word(&tokens, "await") {
+        if !self.is_in_place && (may_exit(tokens.clone()) || has_word(&tokens, "await")) {
             code!(tokens.span() => __frame::run(|| #tokens))
         } else {
             tokens
@@ -123,7 +125,9 @@ impl Scope {
 
     /// Rejects what has no meaning before the body.
     pub fn vet_early(&self, tokens: impl ToTokens, what: &str, errors: &mut Errors) {
-        if let Some(old) = old_in(&tokens) {
+        if let Some(old) = old_in(&tokens).filter(|_| what == "an invariant") {
+            errors.at(old, "an invariant speaks of one state, so it has no `old`: to compare two, use `#[ensures]`");
+        } else if let Some(old) = old_in(&tokens) {
             errors.at(
                 old,
                 format!("{what} is evaluated before the body, so it needs no `old`: write the expression itself"),

@@ -45,6 +45,17 @@ impl ToTokens for Function {
 }
 
 impl Function {
+    /// Takes `#[secret]` off its parameters, and says whether any had it.
+    pub fn take_secrets(&mut self) -> bool {
+        let mut found = false;
+        for input in &mut self.sig.inputs {
+            let (syn::FnArg::Typed(syn::PatType { attrs, .. }) | syn::FnArg::Receiver(syn::Receiver { attrs, .. })) =
+                input;
+            found |= attrs.extract_if(.., |attr| attr.path().is_ident("secret")).count() > 0;
+        }
+        found
+    }
+
     pub fn has_attr(&self, name: &str) -> bool {
         self.attrs.iter().any(|attr| attr.path().is_ident(name))
     }

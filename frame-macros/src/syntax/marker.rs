@@ -12,9 +12,16 @@ use crate::tokens::{is_punct, is_word};
 pub enum Kind {
     Frame,
     Observer,
+    PanicSafe,
+    CancelSafe,
+    /// The same two on an impl block, for the methods that have none of their own and can take one.
+    BlockPanicSafe,
+    BlockCancelSafe,
     Requires,
     Ensures,
     Invariant,
+    /// The invariant of a type, on the function that tests it.
+    Law,
     /// The options of `#[frame]` on the impl block.
     Defaults,
     /// The invariant of the impl block, on a method that is held to it and on one that is not.
@@ -30,15 +37,23 @@ pub enum Kind {
     Gated,
     /// The clauses are checked elsewhere, and only documented here.
     Declared,
+    /// The method belongs to a trait, and so counts as `pub`.
+    Public,
     /// The block has told callers that the method takes notes for them.
     Noting,
     /// Statements that check the call against a specification.
     Monitor,
 }
 
-const NAMES: [(Kind, &str); 15] = [
+const NAMES: [(Kind, &str); 21] = [
     (Kind::Frame, "frame"),
     (Kind::Observer, "observer"),
+    (Kind::PanicSafe, "panic_safe"),
+    (Kind::CancelSafe, "cancel_safe"),
+    (Kind::BlockPanicSafe, "block_panic_safe"),
+    (Kind::BlockCancelSafe, "block_cancel_safe"),
+    (Kind::Public, "public"),
+    (Kind::Law, "law"),
     (Kind::Requires, "requires"),
     (Kind::Ensures, "ensures"),
     (Kind::Invariant, "invariant"),

@@ -59,3 +59,9 @@ crate::impls::cells::locks! {
     parking_lot::ReentrantMutex, AnyThread: |lock| lock.try_lock(), lock.try_lock();
     parking_lot::RwLock, AnyThread: |lock| lock.try_read(), lock.try_write();
 }
+
+#[cfg(feature = "tokio")]
+crate::impls::cells::locks! {
+    tokio::sync::Mutex, AnyThread: |lock| lock.try_lock().ok(), lock.try_lock().ok();
+    tokio::sync::RwLock, AnyThread: |lock| lock.try_read().ok(), lock.try_write().ok();
+}

@@ -5,7 +5,8 @@
     feature = "hashbrown",
     feature = "smallvec",
     feature = "bytes",
-    feature = "parking_lot"
+    feature = "parking_lot",
+    feature = "tokio"
 ))]
 mod containers;
 #[cfg(feature = "serde_json")]

@@ -16,6 +16,7 @@ use crate::plan::clauses::Clauses;
 use crate::plan::frame::{FrameCheck, Mode};
 use crate::plan::reach::may_exit;
 use crate::plan::scope::Scope;
+use crate::syntax::frame::Exit;
 use crate::syntax::function::Function;
 use crate::syntax::marker::Kind;
 use crate::syntax::signature::{self, Argument, Hold, holds, is_borrowed_from, is_opaque, lifetimes};
@@ -73,6 +74,14 @@ fn replaceable(ty: &Type) -> Option<(&Type, bool)> {
         !matches!(bound, TypeParamBound::Trait(_)) || is_trait(bound, &["Future", "Send", "Sync"])
     };
     bounds.iter().all(is_met).then_some((bound_to(bounds, "Output")?, boxed.is_some()))
+}
+
+/// What the future that a function returns resolves to, if its body has an async block that could be that future,
+/// or if it has no body.
+pub fn resolved(function: &Function) -> Option<Type> {
+    replaceable(&signature::output(&function.sig))
+        .filter(|_| has_word(&function.body, "async") || function.body.is_none())
+        .map(|(output, _)| output.clone())
 }
 
 /// Takes the async block out of an expression that only boxes it.
@@ -235,4 +244,14 @@ pub fn watch(
         }
     }
     frame.outlived.1 = (!is_future).then_some(ty);
+}
+
+/// Refuses to check the panic or the cancellation of a returned future where some of it would go unseen.
+pub fn vet_exits(frame: &FrameCheck, future: Option<&Future>, function: &Function, errors: &mut Errors) {
+    let exit = match future.map(|future| future.making.is_some()) {
+        None if function.sig.asyncness.is_none() && frame.checks(Exit::Cancel) => Exit::Cancel,
+        Some(true) if frame.checks(Exit::Panic) => Exit::Panic,
+        _ => return,
+    };
+    errors.at(frame.exit_span(exit), "cannot check this on a function that makes its future in this way: write an `async fn`, or make the body one async block");
 }

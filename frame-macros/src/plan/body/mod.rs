@@ -10,6 +10,7 @@ mod locals;
 pub mod places;
 pub mod reach;
 pub mod receiver;
+mod stops;
 
 use proc_macro2::{Group, Ident, TokenStream};
 use quote::ToTokens;
@@ -26,6 +27,7 @@ use crate::syntax::signature::{Argument, Hold, holds, is_borrowed_from};
 use crate::tokens::{Errors, regroup};
 
 /// What the checks do after the body.
+#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 pub struct After {
     /// Whether they do anything.
     pub is_due: bool,
@@ -38,6 +40,9 @@ pub struct After {
     pub inspects_result: bool,
     /// Whether the body is to take notes, and then whether its callers count on them.
     pub notes: Option<bool>,
+    /// Whether they look at a panic or a cancellation, and whether at the latter.
+    pub has_exits: bool,
+    pub is_cancelled: bool,
     /// The places that a returned borrow may write to. There are none if a condition is to see what it did.
     pub allowed: Vec<reach::Allowed>,
 }
@@ -58,6 +63,8 @@ pub struct Body {
     pub handoffs: Vec<Handoff>,
     pub lending: Lending,
     pub noting: Option<Noting>,
+    /// The exclusive borrows that are read after it.
+    pub lent: Vec<Argument>,
 }
 
 pub enum Form {
@@ -99,6 +106,7 @@ impl Body {
             handoffs: Vec::new(),
             lending: Lending::None,
             noting: None,
+            lent: Vec::new(),
         };
         let making = future.and_then(|future| future.making.as_ref());
         if !after.is_due && !is_tracked && making.is_none() {
@@ -125,8 +133,10 @@ impl Body {
                 arguments::order_as_captured(&mut body.handoffs, scope, &body.block.stream());
             }
         }
-        let (can_be_guarded, mut is_lent) =
-            (!scope.is_const && !is_async && !after.needs_result, lent.iter().any(Argument::is_receiver));
+        let (can_be_guarded, mut is_lent) = (
+            !scope.is_const && !is_async && !after.needs_result && !after.has_exits,
+            lent.iter().any(Argument::is_receiver),
+        );
         let is_read = !locked.is_empty() || scope.is_const || is_tracking_caller;
         match is_read.then(|| syn::parse2::<syn::Block>(body.block.to_token_stream())) {
             None if is_closure(&output) && can_be_guarded => body.form = Form::Guarded(lent.clone()),
@@ -146,7 +156,18 @@ impl Body {
             }
         }
         body.take_notes(scope, after, sig);
+        if after.is_cancelled {
+            body.block = stops::marked(&body.block);
+            body.lent = scope
+                .arguments
+                .iter()
+                .filter(|own| (own.is_exclusive_borrow() || own.is_wrapped_borrow()) && after.reads(own))
+                .cloned()
+                .collect();
+        }
         (body.lending, body.block) = match body.form {
+            // The guard that checks a cancellation holds `self`, and lends it under another name.
+            _ if after.is_cancelled && is_lent => (Lending::Reborrowed, receiver::renamed(&body.block)),
             Form::Guarded(_) if is_lent => (Lending::None, receiver::renamed(&body.block)),
             Form::Guarded(_) => (Lending::None, body.block),
             _ => receiver::lend(scope, (is_lent, is_async, future.is_some()), sig, &body.block),
@@ -161,7 +182,8 @@ impl Body {
         let (Some(is_helper), Some(receiver)) = (after.notes, scope.receiver()) else { return };
         let noted = match &mut self.form {
             _ if matches!(sig.safety, syn::Safety::Unsafe(_)) || receiver.mutability.is_some() => None,
-            // The guard holds the check.
+            // A helper that panics hands up no notes, and a guard holds the check.
+            _ if after.has_exits => None,
             Form::Guarded(_) => None,
             Form::Labelled { picks, .. } => notes::take(&receiver.name, &self.block, picks),
             Form::InPlace | Form::Enclosed => notes::take(&receiver.name, &self.block, &mut []),

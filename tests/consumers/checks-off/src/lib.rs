@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::num::ParseIntError;
 
 #[cfg(feature = "frames")]
-use frame_assert::{Model, ensures, frame, invariant, observer, requires};
+use frame_assert::{Model, ensures, frame, invariant, observer, panic_safe, requires};
 
 #[cfg_attr(feature = "frames", derive(Model))]
 pub struct Table {
@@ -35,6 +35,13 @@ impl Table {
     pub fn probe_guarded(&mut self, text: &str) -> Result<(), ParseIntError> {
         self.cells.push(text.parse()?);
         Ok(())
+    }
+
+    #[unsafe(no_mangle)]
+    #[cfg_attr(feature = "frames", panic_safe(reads))]
+    pub fn probe_panicking(&mut self, make: fn() -> u64) {
+        self.reads.set(0);
+        self.cells.push(make());
     }
 
     #[unsafe(no_mangle)]
