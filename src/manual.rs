@@ -22,3 +22,6 @@ pages! {
 
 #[cfg(feature = "spec")]
 pages!(specifications "docs/specifications.md");
+
+#[cfg(feature = "tokio")]
+pages!(services "docs/services.md");
