@@ -105,3 +105,12 @@ fn planted_fault_is_caught() {
     let violation = frame_assert::catch(|| bank().transfer_hastily("ann", "cy", 30)).unwrap_err();
     assert_eq!(violation.changes()[0].to_string(), r#"accounts["ann"].balance: 100 -> 70"#);
 }
+
+#[cfg(feature = "explore")]
+#[test]
+fn explored() {
+    frame_assert::explore!(
+        bank = Bank::default(),
+        [bank.open(_, _, 0), bank.freeze(_), bank.transfer(_, _, _), bank.balance(_)]
+    );
+}

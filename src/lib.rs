@@ -27,6 +27,7 @@
 //! | Say what a panic or a cancellation may leave | [`panic_safe`], [`cancel_safe`], [`cancel_everywhere`] |
 //! | State conditions | [`requires`], [`ensures`], [`invariant`], [`contract`] |
 //! | State axioms (feature `spec`) | `spec!`, `refines`, `refinement!`, `check_spec!` |
+//! | Search for a sequence of calls that fails (feature `explore`) | `explore!` |
 //! | Deal with a failure | `catch`, [`on_violation`], [`Violation`] |
 //!
 //! The manual is the `docs` folder of this package.
@@ -37,6 +38,8 @@
 pub mod adapt;
 mod contracts;
 mod exits;
+#[cfg(feature = "explore")]
+mod exploring;
 #[cfg(doctest)]
 mod manual;
 pub mod shape;
@@ -45,10 +48,15 @@ mod specifications;
 
 pub use contracts::*;
 pub use exits::*;
+#[cfg(feature = "explore")]
+pub use exploring::*;
 #[doc(hidden)]
 pub use frame_assert_core::private as __private;
 #[doc(hidden)]
 pub use frame_assert_macros::{__assert_frame, __frame_clause, __snapshot};
+#[cfg(any(feature = "spec", feature = "explore"))]
+#[doc(hidden)]
+pub use frame_assert_spec as __spec;
 #[cfg(feature = "spec")]
 pub use specifications::*;
 

@@ -2,8 +2,6 @@
 
 #[doc(hidden)]
 pub use frame_assert_macros::{__spec_module, __with_spec};
-#[doc(hidden)]
-pub use frame_assert_spec as __spec;
 
 /// Declares a module of algebraic specifications and analyzes them.
 ///

@@ -26,3 +26,21 @@ fn planted_fault_is_caught() {
     let violation = frame_assert::catch(|| board.play_stone_carelessly(8, 7, Stone::Black)).unwrap_err();
     assert_eq!(violation.changes()[0].to_string(), "places[7][8]: Some(White) -> None");
 }
+
+#[cfg(feature = "explore")]
+#[test]
+fn explored_board() {
+    frame_assert::explore!(
+        board = Board::default(),
+        [board.play_stone(_, _, pick([Stone::Black, Stone::White])), board.is_full(), board.clear()]
+    );
+}
+
+#[cfg(feature = "explore")]
+#[test]
+fn explored_game() {
+    frame_assert::explore!(
+        game = Game::new(Rc::default(), Player::new("Ann", Stone::Black), Player::new("Bob", Stone::White)),
+        [game.make_move(_, _), game.change_turn()]
+    );
+}

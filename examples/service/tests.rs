@@ -44,3 +44,12 @@ fn hasty_placing_is_not() {
         async |service: Service| drop(cancel_everywhere(|| service.place_hastily("tea", 1)).await.to_string());
     assert_eq!(caught(scenario, "place_hastily", "cancelled"), PLACED);
 }
+
+#[cfg(feature = "explore")]
+#[test]
+fn explored() {
+    frame_assert::explore!(
+        shop = shop::Shop::default(),
+        [shop.restock(_, _), shop.place(Order { item: _, count: _, is_shipped: false }), shop.ship(_)]
+    );
+}

@@ -25,6 +25,10 @@ mod attributes;
 #[cfg(feature = "spec")]
 mod spec;
 
+// `explore!`.
+#[cfg(feature = "explore")]
+mod explore;
+
 #[cfg(test)]
 mod snapshots;
 
@@ -130,4 +134,11 @@ pub fn refinement(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn check_spec(input: TokenStream) -> TokenStream {
     spec::mapping::check::expand(&input.into()).into()
+}
+
+#[cfg(feature = "explore")]
+#[doc(hidden)]
+#[proc_macro]
+pub fn __explore(input: TokenStream) -> TokenStream {
+    explore::expand(&input.into()).into()
 }

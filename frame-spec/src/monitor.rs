@@ -11,6 +11,8 @@ impl Machine<'_> {
     /// With `is_fallible`, the method may be called outside its domain.
     #[track_caller]
     pub fn monitor(&self, method: usize, is_fallible: bool, passed: &[Outcome]) {
+        #[cfg(feature = "explore")]
+        frame_assert_core::private::tally();
         let (connected, mut arguments) = (self.methods[method], Vec::new());
         for outcome in passed {
             match *outcome {

@@ -1,11 +1,11 @@
 //! Sequences of operations, and the axioms at the values that they make.
 
+use crate::choices::Choices;
 use crate::instances::{Fault, Sample};
 use crate::machine::Machine;
+use crate::quiet::quietly;
+use crate::search::Subject;
 use crate::theory::{INT, MAIN, Receiver, Term, Value};
-
-/// Which method is called, and which values its arguments take, each modulo how many there are.
-pub(crate) type Step = (u8, [u8; 3]);
 
 /// The method that a step called, and its arguments.
 type Taken = (usize, Vec<Value>);
@@ -16,14 +16,31 @@ pub(crate) type Calls = Vec<(usize, Vec<Value>)>;
 pub(crate) struct Counterexample {
     pub fault: Box<Fault>,
     pub calls: Calls,
-    /// The steps that led to the calls.
-    pub steps: Vec<Step>,
+    /// The method that was in question, and its object.
+    pub focus: (Option<usize>, Value),
 }
 
 pub(crate) struct Runner<'m, 'a> {
     pub machine: &'m Machine<'a>,
     /// The values of the parameters and of the other sorts.
     pub pools: Sample,
+    /// Whether the condition of each axiom has been met.
+    pub tested: Vec<bool>,
+}
+
+impl Subject for Runner<'_, '_> {
+    type Failure = Counterexample;
+    const LONGEST: usize = 72;
+    const EFFORT: usize = 1500;
+
+    fn fixed(&self) -> usize {
+        1
+    }
+
+    fn run(&mut self, mut choices: Choices) -> impl Future<Output = (Choices, Option<Counterexample>)> {
+        let failure = self.follow(&mut choices);
+        std::future::ready((choices, failure))
+    }
 }
 
 impl Runner<'_, '_> {
@@ -41,9 +58,11 @@ impl Runner<'_, '_> {
         (0..self.machine.methods.len()).filter(fits).collect()
     }
 
-    /// The values that the argument of a step can take, after so many values were made.
-    pub fn range(&self, sort: usize, own: usize, made: &[Value]) -> Vec<Value> {
+    /// The values that the argument of a step can take, after so many values were made. The first number of all may be a
+    /// bound on the size, so it ranges up to the planned length of the sequence.
+    fn range(&self, sort: usize, own: usize, made: &[Value], planned: usize) -> Vec<Value> {
         match sort {
+            INT if made.is_empty() => [0, 1, -1].into_iter().chain((2..).take(planned)).map(Value::Int).collect(),
             INT => (0..)
                 .take(made.len() + 1)
                 .chain([-1])
@@ -60,48 +79,58 @@ impl Runner<'_, '_> {
         &self,
         sort: usize,
         made: &[Value],
-        (method, picks): Step,
-    ) -> (Option<Taken>, Result<Option<Value>, Box<Fault>>) {
+        (method, planned): (usize, usize),
+        mut choose: impl FnMut(usize) -> usize,
+    ) -> (Taken, Result<Option<Value>, Box<Fault>>) {
         let (machine, current) = (self.machine, made.last().copied().unwrap_or(Value::Absent));
-        let makers = self.makers(sort, made.is_empty());
-        let Some(&method) = makers.get(usize::from(method) % makers.len().max(1)) else { return (None, Ok(None)) };
         let operation = machine.methods[method].operation;
         let argument = |(position, &parameter): (usize, &usize)| {
-            let range = if position == 0 { vec![current] } else { self.range(parameter, sort, made) };
-            range.get(usize::from(picks[(position + 2) % 3]) % range.len().max(1)).copied().unwrap_or(Value::Absent)
+            if position == 0 && parameter == sort {
+                return current;
+            }
+            let range = self.range(parameter, sort, made, planned);
+            range.get(choose(range.len())).copied().unwrap_or(Value::Absent)
         };
         let arguments: Vec<_> =
             machine.theory.operations[operation].parameters.iter().enumerate().map(argument).collect();
         machine.focus.set((Some(method), current));
         let value = machine.apply(operation, &arguments).map(Result::ok).map_err(Into::into);
-        (Some((method, arguments)), value)
+        ((method, arguments), value)
     }
 
-    /// Runs the steps, and checks the axioms at each value made, or only at the last.
-    pub fn run(&self, steps: &[Step], only_last: bool, tested: &mut [bool]) -> Result<(), Counterexample> {
-        self.machine.scoped(|| {
-            let (mut made, mut calls, mut taken) = (Vec::new(), Vec::new(), Vec::new());
-            for (index, &step) in steps.iter().enumerate() {
-                let (call, value) = self.step(MAIN, &made, step);
+    /// Makes the steps, and checks the axioms at each value made. A run that shrinks a failure checks them only at the last.
+    pub fn follow(&mut self, choices: &mut Choices) -> Option<Counterexample> {
+        let (mut tested, makers) =
+            (std::mem::take(&mut self.tested), [false, true].map(|first| self.makers(MAIN, first)));
+        let (is_quiet, planned) = (choices.is_shrinking, choices.planned);
+        let steps = || {
+            let (mut made, mut calls) = (Vec::new(), Vec::new());
+            loop {
+                let (is_first, makers) = (made.is_empty(), &makers[usize::from(made.is_empty())]);
+                let Some(method) = choices.call(makers.len()).map(|call| makers[call]) else { return Ok(()) };
+                let choose = |count| if is_first { choices.small(count) } else { choices.any(count) };
+                let (call, value) = self.step(MAIN, &made, (method, planned), choose);
                 if matches!(value, Ok(None)) {
+                    choices.leave_out();
                     continue;
                 }
-                calls.extend(call);
-                taken.push(step);
+                calls.push(call);
                 let verdict = value.and_then(|value| {
                     made.extend(value);
-                    if only_last && index + 1 < steps.len() {
+                    if choices.is_on_the_way() {
                         Ok(())
                     } else {
-                        self.machine.scoped(|| self.check(&made, tested))
+                        self.machine.scoped(|| self.check(&made, &mut tested))
                     }
                 });
                 if let Err(fault) = verdict {
-                    return Err(Counterexample { fault, calls, steps: taken });
+                    return Err(Counterexample { fault, calls, focus: self.machine.focus.get() });
                 }
             }
-            Ok(())
-        })
+        };
+        let failure = quietly(is_quiet, || self.machine.scoped(steps)).err();
+        self.tested = tested;
+        failure
     }
 
     /// Checks every axiom at the last of the values, with each method of the operations on its left.

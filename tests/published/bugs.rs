@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cached::{Cached, SizedCache};
 use frame_assert::{Model, assert_frame, catch};
-use petgraph::matrix_graph::{DiMatrix, node_index};
+use petgraph::matrix_graph::{DiMatrix, NodeIndex, node_index};
 use radix_trie::{Trie, TrieCommon};
 
 const IS_FAULTY: bool = matches!(env!("CARGO_PKG_NAME").as_bytes(), b"faulty");
@@ -68,4 +68,69 @@ fn bitbybit_spreads_a_sign_into_the_next_field() {
     }
     let mut packed = Packed::DEFAULT;
     expect(&["y: 0 -> -1"], || assert_frame!(Point { x: packed.x(), y: packed.y() }, x => packed = packed.with_x(-1)));
+}
+
+/// From a frame alone, `explore!` finds each of the bugs in so many calls.
+mod explored {
+    use frame_assert::explore;
+
+    use super::*;
+
+    #[track_caller]
+    fn finds(calls: usize, exploration: impl FnOnce()) {
+        let report = catch(exploration).err().map_or_default(|violation| violation.to_string());
+        let found = report.lines().filter(|line| line.ends_with(';') && !line.contains("let mut")).count();
+        assert_eq!(found, if IS_FAULTY { calls } else { 0 }, "{report}");
+    }
+
+    #[test]
+    fn petgraph() {
+        let edges = |graph: &DiMatrix<(), ()>| -> BTreeSet<(usize, usize)> {
+            (0..graph.node_count()).flat_map(|a| graph.neighbors(node_index(a)).map(move |b| (a, b.index()))).collect()
+        };
+        finds(7, || {
+            explore!(graph = DiMatrix::<(), ()>::new(), [graph.add_node(()), {
+                let (a, b): (NodeIndex, NodeIndex) = (_, _);
+                assert_frame!(edges(&graph), [(a.index(), b.index())] => graph.update_edge(a, b, ()))
+            }]);
+        });
+    }
+
+    #[test]
+    fn cached() {
+        let entries = |cache: &SizedCache<u8, u8>| -> BTreeMap<u8, u8> {
+            cache.key_order().copied().zip(cache.value_order().copied()).collect()
+        };
+        finds(3, || {
+            explore!(cache = SizedCache::<u8, u8>::with_size(pick(1..4)), [{
+                let key: u8 = _;
+                if entries(&cache).contains_key(&key) {
+                    assert_frame!(entries(&cache), [key] => cache.cache_set(key, _))
+                } else {
+                    assert_frame!(entries(&cache), [key, ?] => cache.cache_set(key, _))
+                }
+            }]);
+        });
+    }
+
+    #[test]
+    fn radix_trie() {
+        let entries = |trie: &Trie<u8, char>| -> BTreeMap<u8, char> { trie.iter().map(|(k, v)| (*k, *v)).collect() };
+        finds(2, || {
+            explore!(trie = Trie::<u8, char>::new(), [
+                { let key: u8 = _; assert_frame!(entries(&trie), [key] => trie.insert(key, _)) },
+                { let key: u8 = _; assert_frame!(entries(&trie), [key] => trie.remove(&key)) },
+            ]);
+        });
+    }
+
+    #[test]
+    fn bitbybit() {
+        finds(1, || {
+            explore!(packed = Packed::DEFAULT, [
+                assert_frame!((packed.x(), packed.y()), 0 => packed = packed.with_x(_)),
+                assert_frame!((packed.x(), packed.y()), 1 => packed = packed.with_y(_)),
+            ]);
+        });
+    }
 }

@@ -17,6 +17,8 @@ pub fn evaluate<S, R>(meter: &Meter, saved: S, expressions: impl Fn(S) -> R) -> 
     if !suspension.is_outermost {
         return None;
     }
+    #[cfg(feature = "explore")]
+    super::witness::tally();
     let _stopwatch = Stopwatch::start(meter);
     Some(expressions(saved))
 }

@@ -73,6 +73,8 @@ pub fn polling<F: Future + Unpin>(
 impl Panicked {
     /// Runs the checks, whose reports quote the panic unless that is secret. If they raise nothing, the panic goes on.
     pub fn after(self, is_secret: bool, checks: impl FnOnce()) -> ! {
+        #[cfg(feature = "explore")]
+        super::witness::unwound();
         #[cfg(feature = "std")]
         {
             let violation = self.0.downcast_ref::<crate::Violation>().map(|violation| format!("{violation}"));

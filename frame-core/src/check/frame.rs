@@ -69,6 +69,10 @@ impl Check {
 
     #[inline(always)]
     fn with(is_enabled: bool, log: Option<Box<Log>>) -> Self {
+        #[cfg(feature = "explore")]
+        if is_enabled {
+            super::witness::tally();
+        }
         Self { is_on: matches!(&log, Some(log) if log.is_on), log: ManuallyDrop::new(log), is_enabled, wants: 0 }
     }
 
@@ -281,6 +285,8 @@ fn deliver(verdict: Result<Option<crate::Violation>, alloc::string::String>) {
 #[inline(never)]
 fn abandon(log: Option<Box<Log>>) {
     let Some(mut log) = log else { return };
+    #[cfg(feature = "explore")]
+    super::witness::unwound();
     if log.must_finish && !is_unwinding() {
         log.give_up("the body was left by a `break`, or by an exit hidden in a macro: move that out of it");
         return finish(log);

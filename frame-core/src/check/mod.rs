@@ -18,3 +18,5 @@ mod skipped;
 pub(crate) mod snapshot;
 pub(crate) mod task;
 mod verdict;
+#[cfg(feature = "explore")]
+pub(crate) mod witness;

@@ -58,6 +58,8 @@ pub fn raise(mut violation: Violation) {
         report.insert_str(report.find('\n').unwrap_or(report.len()), &alloc::format!("\n  {cause}"));
         CAUSE.with(|slot| slot.set(Some(cause)));
     }
+    #[cfg(feature = "explore")]
+    super::witness::saw(&violation);
     #[cfg(feature = "std")]
     match CATCHING.get() {
         Some(false) if is_unwinding() => return fail(violation.to_string()),

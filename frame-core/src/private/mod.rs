@@ -42,6 +42,8 @@ pub use crate::check::meter::thoroughly;
 pub use crate::check::raise::raise;
 pub use crate::check::site::Site;
 pub use crate::check::snapshot::Snapshot;
+#[cfg(feature = "explore")]
+pub use crate::check::witness::{Witness, tally};
 pub use crate::host::Suspension;
 pub use crate::host::erased::Field;
 #[cfg(feature = "std")]

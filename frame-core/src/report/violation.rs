@@ -66,6 +66,13 @@ pub fn function_name(owner: fn() -> &'static str, function: &str) -> String {
 impl Violation {
     #[doc(hidden)]
     #[must_use]
+    pub fn followed_by(mut self, lines: &str) -> Self {
+        self.0.report.push_str(lines);
+        self
+    }
+
+    #[doc(hidden)]
+    #[must_use]
     #[track_caller]
     pub fn new(kind: ViolationKind, function: String, report: String) -> Self {
         Self(Box::new(Details {

@@ -100,6 +100,9 @@ fn forwarding(function: &Function, name: Ident, path: &TokenStream, callee: &Ide
     if matches!(function.sig.safety, syn::Safety::Unsafe(_)) {
         call = code!(unsafe { #call });
     }
+    if arguments.iter().any(|argument| argument.to_string().starts_with('_')) {
+        call = code!(#![allow(clippy::used_underscore_binding)] #call);
+    }
     (function.sig.ident, function.body) = (name, Some(Group::new(Delimiter::Brace, call)));
     function
 }

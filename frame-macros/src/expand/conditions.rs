@@ -220,6 +220,8 @@ impl Tester<'_> {
     fn evaluate(&self, olds: &TokenStream) -> TokenStream {
         let tests = self.tests();
         match (self.contract.is_scalar, self.function.checks.scope.is_const) {
+            // These are evaluated in place, so `explore!` has no other way to learn of them.
+            (true, false) if cfg!(all(feature = "explore", not(test))) => code!(__frame::tally(); #tests),
             (true, _) => tests,
             (false, true) => code!(if false { __frame::read_only(&|| { #tests }); } #tests),
             (false, false) => {

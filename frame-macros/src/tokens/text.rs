@@ -10,7 +10,8 @@ pub fn text(tokens: impl ToTokens) -> String {
     let tokens: Vec<_> = tokens.into_token_stream().into_iter().collect();
     // Whether the last token ended an operand, whether it takes no space after it, and what is open.
     let (mut out, mut operand, mut tight, mut in_closure, mut angles) = (String::new(), false, true, false, 0);
-    let mut index = 0;
+    // Whether the tokens are those of the type of a `let`.
+    let (mut index, mut in_type) = (0, false);
     while let Some(token) = tokens.get(index) {
         index += 1;
         let mut piece = token.to_string();
@@ -33,20 +34,27 @@ pub fn text(tokens: impl ToTokens) -> String {
                 let mut last = first;
                 while let (Spacing::Joint, Some(TokenTree::Punct(next))) = (last.spacing(), tokens.get(index)) {
                     let joined = format!("{piece}{next}");
-                    if !["::", "..", "..=", "->", "=>", "==", "!=", "<=", ">=", "&&", "||", "<<", ">>"]
-                        .contains(&&*joined)
+                    if ![
+                        "::", "..", "..=", "->", "=>", "==", "!=", "<=", ">=", "&&", "||", "<<", ">>", "+=", "-=",
+                        "*=", "/=",
+                    ]
+                    .contains(&&*joined)
                         || angles > 0 && piece == ">"
                     {
                         break;
                     }
                     (piece, last, index) = (joined, next, index + 1);
                 }
+                let is_in_let = || {
+                    out.rsplit(';').next().is_some_and(|start| start.trim().starts_with("let ") && !start.contains('='))
+                };
+                in_type = piece != "=" && (in_type || (piece == ":" && is_in_let()));
                 match &*piece {
                     "." | "::" | ".." | "..=" => (!operand, false, true),
                     "," | ";" | ":" => (false, false, false),
                     "?" => (!operand, true, false),
                     "!" if operand => (false, true, true),
-                    "<" if out.ends_with("::") || angles > 0 => {
+                    "<" if out.ends_with("::") || angles > 0 || in_type => {
                         angles += 1;
                         (false, false, true)
                     }

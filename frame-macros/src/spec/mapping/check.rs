@@ -42,7 +42,7 @@ pub fn resume(carried: &Carried, input: ParseStream<'_>, errors: &mut Errors) ->
     let (own, parameters) = (Binding::stores([MAIN]), Binding::stores(binding.theory.parameters()));
     Ok(code! {
         #import #stores
-        let mut settings = __spec::Settings::DEFAULT;
+        let mut settings = __spec::Settings::OF_SPEC;
         #(#settings)*
         let settings = settings.or_from_environment();
         #mapping::machine(#own.0, #parameters).0.check(&settings, &[#(#pools),*]);
