@@ -108,6 +108,7 @@ impl Choices {
     }
 
     /// One of so many values, most often one of the first few.
+    #[cfg_attr(not(feature = "explore"), expect(dead_code))]
     pub fn small(&mut self, count: usize) -> usize {
         self.choose(count, |Mood { dice, spread, .. }| {
             let among = if dice.below(10) == 0 { count } else { count.min(*spread) };

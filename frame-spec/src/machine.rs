@@ -183,6 +183,8 @@ impl<'a> Machine<'a> {
             Builtin::Add => return compute(i128::checked_add),
             Builtin::Subtract => return compute(i128::checked_sub),
             Builtin::Multiply => return compute(i128::checked_mul),
+            Builtin::Divide => return compute(i128::checked_div),
+            Builtin::Remainder => return compute(i128::checked_rem),
             Builtin::When => return value(if holds(1)? { 0 } else { 2 }),
         })))
     }

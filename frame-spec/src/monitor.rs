@@ -65,7 +65,7 @@ impl Machine<'_> {
         made.iter().chain(&object).for_each(|&subject| drop(self.observe(subject, &mut sample)));
         for axiom in self.theory.axioms {
             let mut fixed = vec![None; axiom.variables.len()];
-            let concerns = match (axiom.left.chain().first(), &axiom.left) {
+            let concerns = match (axiom.left.chain(self.theory).first(), &axiom.left) {
                 (Some(&(innermost, terms)), _) => {
                     let mut bind = |(term, &value): (&Term, &Value)| !matches!(term, Term::Variable(index) if !self.equal(*fixed[*index].get_or_insert(value), value));
                     innermost == operation && terms.iter().zip(arguments).all(&mut bind)

@@ -99,6 +99,11 @@ impl Machine<'_> {
         )
     }
 
+    /// It is 1 if the first argument of an operation is the object, which a sequence does not show, and otherwise 0.
+    fn subjects(&self, operation: usize) -> usize {
+        usize::from(self.theory.operations[operation].parameters.first() == Some(&MAIN))
+    }
+
     /// The calls that made the value, and then those on the left of the axiom.
     pub(crate) fn sequence(&self, calls: Calls, fault: &Fault) -> String {
         let name = |method: usize| {
@@ -108,10 +113,12 @@ impl Machine<'_> {
         };
         let mut calls: Vec<_> = calls
             .into_iter()
-            .map(|(method, arguments)| self.call(name(method), arguments.get(1..).unwrap_or_default()))
+            .map(|(method, arguments)| {
+                self.call(name(method), &arguments[self.subjects(self.methods[method].operation)..])
+            })
             .collect();
         if let Fault::Axiom { axiom, variables, .. } | Fault::Within(axiom, variables, _) = fault {
-            let chain = axiom.left.chain();
+            let chain = axiom.left.chain(self.theory);
             for (position, (operation, terms)) in chain.into_iter().enumerate() {
                 let focus = self.focus.get().0.filter(|&method| self.methods[method].operation == operation);
                 let is_from_nothing = position == 0
@@ -122,7 +129,7 @@ impl Machine<'_> {
                     calls.clear();
                 }
                 let arguments = self
-                    .arguments(terms.get(1..).unwrap_or_default(), variables)
+                    .arguments(&terms[self.subjects(operation)..], variables)
                     .ok()
                     .and_then(Result::ok)
                     .unwrap_or_default();

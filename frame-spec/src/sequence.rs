@@ -50,7 +50,7 @@ impl Runner<'_, '_> {
             let connected = &self.machine.methods[*index];
             let operation = &self.machine.theory.operations[connected.operation];
             let needs_nothing = match connected.method.receiver {
-                Receiver::AsDeclared => operation.parameters.is_empty(),
+                Receiver::AsDeclared => operation.parameters.first() != Some(&sort),
                 receiver => receiver == Receiver::Ignored,
             };
             operation.owner == sort && operation.result == sort && needs_nothing == from_nothing
@@ -106,9 +106,9 @@ impl Runner<'_, '_> {
         let steps = || {
             let (mut made, mut calls) = (Vec::new(), Vec::new());
             loop {
-                let (is_first, makers) = (made.is_empty(), &makers[usize::from(made.is_empty())]);
+                let makers = &makers[usize::from(made.is_empty())];
                 let Some(method) = choices.call(makers.len()).map(|call| makers[call]) else { return Ok(()) };
-                let choose = |count| if is_first { choices.small(count) } else { choices.any(count) };
+                let choose = |count| choices.any(count);
                 let (call, value) = self.step(MAIN, &made, (method, planned), choose);
                 if matches!(value, Ok(None)) {
                     choices.leave_out();
@@ -141,9 +141,10 @@ impl Runner<'_, '_> {
         drop(machine.observe(current, &mut sample));
         sample.0[INT].extend([1, 2].map(Value::Int));
         for (axiom, is_tested) in machine.theory.axioms.iter().zip(tested) {
-            let (chain, mut fixed) = (axiom.left.chain(), vec![None; axiom.variables.len()]);
+            let (chain, mut fixed) = (axiom.left.chain(machine.theory), vec![None; axiom.variables.len()]);
             if let Some(Term::Variable(subject)) =
                 chain.first().map_or(Some(&axiom.left), |(_, arguments)| arguments.first())
+                && axiom.variables[*subject].1 == MAIN
             {
                 fixed[*subject] = Some(current);
             }

@@ -58,6 +58,9 @@ pub enum Builtin {
     Add,
     Subtract,
     Multiply,
+    /// These two round towards zero, as Rust and Java do.
+    Divide,
+    Remainder,
     /// The first argument when the second holds, else the third.
     When,
 }
@@ -81,8 +84,13 @@ pub enum Receiver {
 }
 
 impl Term {
-    /// The operations that are applied to one another's results on the way out, innermost first.
-    pub(crate) fn chain(&'static self) -> Vec<(usize, &'static [Self])> {
+    /// The operations of the main sort that are applied to one another's results on the way out, innermost first.
+    pub(crate) fn chain(&'static self, theory: &Theory) -> Vec<(usize, &'static [Self])> {
+        if let Self::Apply(operation, arguments) = self
+            && theory.operations[*operation].owner != MAIN
+        {
+            return arguments.iter().map(|inner| inner.chain(theory)).find(|it| !it.is_empty()).unwrap_or_default();
+        }
         let applied = |term: &'static Self| {
             if let Self::Apply(operation, arguments) = term { Some((*operation, *arguments)) } else { None }
         };

@@ -2,6 +2,7 @@
 
 #![expect(clippy::trivially_copy_pass_by_ref, reason = "signatures are chosen for their shapes")]
 
+mod congu;
 mod faults;
 mod immutable;
 mod imperative;

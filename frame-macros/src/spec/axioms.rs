@@ -24,7 +24,8 @@ impl<'a> Theory<'a> {
     pub(super) fn statements(&mut self, owner: SortId, specification: &'a Specification, errors: &mut Errors) {
         for domain in &specification.domains {
             for head in &domain.heads {
-                Resolver { theory: self, owner, specification, variables: Vec::new(), errors }.domain(head, domain);
+                Resolver { theory: self, owner, specification, is_domain: true, variables: Vec::new(), errors }
+                    .domain(head, domain);
             }
         }
         let is_named = |name: &str| {
@@ -43,7 +44,8 @@ impl<'a> Theory<'a> {
             ))));
         }
         for axiom in &specification.axioms {
-            Resolver { theory: self, owner, specification, variables: Vec::new(), errors }.axiom(axiom);
+            Resolver { theory: self, owner, specification, is_domain: false, variables: Vec::new(), errors }
+                .axiom(axiom);
         }
     }
 }
@@ -151,7 +153,8 @@ impl<'a> Resolver<'_, 'a> {
             _ => return Err((written, FORMS)),
         };
         if operation.owner != self.owner {
-            return Err((written, "an axiom starts with an operation of its own specification"));
+            let message = "an axiom about another specification's operation must apply it to a term of this one";
+            return if self.speaks_of_own(left) { Ok(()) } else { Err((written, message)) };
         }
         let (role, argument) = (operation.declared.role, |index: usize| {
             written.arguments.as_ref().and_then(|arguments| arguments.get(index)).unwrap_or(written)
@@ -177,6 +180,11 @@ impl<'a> Resolver<'_, 'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    fn speaks_of_own(&self, term: &Term) -> bool {
+        let Term::Apply(index, arguments) = term else { return false };
+        self.theory.operations[*index].owner == self.owner || arguments.iter().any(|inner| self.speaks_of_own(inner))
     }
 
     /// Whether a term is a constructor applied to variables; or, if they may nest, observers on one.

@@ -121,6 +121,8 @@ fn builtin(name: &str, arguments: &[Known]) -> Known {
         ("Add", [Int(a), Int(b)]) => a.checked_add(*b).map_or(Nothing, Int),
         ("Subtract", [Int(a), Int(b)]) => a.checked_sub(*b).map_or(Nothing, Int),
         ("Multiply", [Int(a), Int(b)]) => a.checked_mul(*b).map_or(Nothing, Int),
+        ("Divide", [Int(a), Int(b)]) => a.checked_div(*b).map_or(Nothing, Int),
+        ("Remainder", [Int(a), Int(b)]) => a.checked_rem(*b).map_or(Nothing, Int),
         _ => Nothing,
     }
 }

@@ -5,7 +5,7 @@
 //! operation     = (name, .. | "_" comparison "_") ":" sort* (("-->" | "-->?") sort)? ";"
 //! domain        = formula, .. "if" formula ";"
 //! axiom         = formula ("iff" formula)? ("if" formula)? ";"
-//! formula       = "or" < "and" < "not" < comparison < "when" .. "else" < "+" "-" < "*" < "-" < atom
+//! formula       = "or" < "and" < "not" < comparison < "when" .. "else" < "+" "-" < "*" "/" "%" < "-" < atom
 //! ```
 
 use syn::Result;
@@ -62,6 +62,12 @@ pub struct Term {
     depth: usize,
 }
 
+pub struct Variable {
+    pub name: Token,
+    pub sort: Sort,
+    pub is_of_domains: bool,
+}
+
 /// A domain or an axiom.
 pub struct Statement {
     pub heads: Vec<Term>,
@@ -75,7 +81,7 @@ pub struct Specification {
     pub sort: Sort,
     pub imports: Vec<Token>,
     pub operations: Vec<Operation>,
-    pub variables: Vec<(Token, Sort)>,
+    pub variables: Vec<Variable>,
     pub domains: Vec<Statement>,
     pub axioms: Vec<Statement>,
     pub text: String,
@@ -165,6 +171,11 @@ impl Parser<'_> {
     }
 
     fn specification(&mut self, errors: &mut Errors) -> Result<Specification> {
+        if let Some(word) = self.eat(&["refinement"]) {
+            return Err(word.error(
+                "this is a ConGu refinement, which maps to Java: map the specification with `refinement!` or `#[refines]`",
+            ));
+        }
         let (start, keyword) = (self.at, self.expect("specification")?);
         let heading = if self.is_at_name() { Some(self.sort()?) } else { None };
         let sort = heading.clone().unwrap_or(Sort { name: keyword.clone(), arguments: Vec::new() });
@@ -217,6 +228,14 @@ impl Parser<'_> {
                     return Err(sort.name.error("a specification defines exactly one sort: give this one its own"));
                 }
                 this.sort = sort;
+                if let Some(sign) = self.eat(&["<"]) {
+                    self.sort()?;
+                    self.eat(&[";"]);
+                    return Err(sign.error(format!(
+                        "subsorts are not supported: give `{}` the operations that it needs as its own",
+                        this.sort.name.text
+                    )));
+                }
             }
             "domains" | "axioms" if [":", ","].contains(&self.peek(1)) => {
                 for (names, sort) in self.list(|parser| {
@@ -225,7 +244,11 @@ impl Parser<'_> {
                         parser.expect(":").and_then(|_| parser.sort())?,
                     ))
                 })? {
-                    this.variables.extend(names.into_iter().map(|name| (name, sort.clone())));
+                    this.variables.extend(names.into_iter().map(|name| Variable {
+                        name,
+                        sort: sort.clone(),
+                        is_of_domains: section == "domains",
+                    }));
                 }
                 return self.expect(";").map(drop);
             }
@@ -289,7 +312,7 @@ impl Parser<'_> {
             3 => COMPARISONS,
             4 => &["when"],
             5 => &["+", "-"],
-            6 => &["*"],
+            6 => &["*", "/", "%"],
             2 | 7 => {
                 let Some(prefix) = self.eat(if level == 2 { &["not"] } else { &["-"] }) else {
                     return self.level(level + 1);

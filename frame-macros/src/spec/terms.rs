@@ -10,6 +10,7 @@ pub struct Resolver<'r, 'a> {
     pub theory: &'r mut Theory<'a>,
     pub owner: SortId,
     pub specification: &'a Specification,
+    pub is_domain: bool,
     pub variables: Vec<(String, SortId)>,
     pub errors: &'r mut Errors,
 }
@@ -39,6 +40,8 @@ impl Resolver<'_, '_> {
             ("or", _) => ("Or", BOOL, BOOL),
             ("+", _) => ("Add", INT, INT),
             ("*", _) => ("Multiply", INT, INT),
+            ("/", _) => ("Divide", INT, INT),
+            ("%", _) => ("Remainder", INT, INT),
             ("-", [only]) => return (Term::Builtin("Subtract", vec![Term::Int(0), self.of_sort(only, INT)]), INT),
             ("-", _) => ("Subtract", INT, INT),
             ("when", [then, condition, otherwise]) => {
@@ -58,9 +61,13 @@ impl Resolver<'_, '_> {
 
     fn leaf(&mut self, token: &Token, hint: SortId) -> (Term, SortId) {
         let name = &token.text;
-        let declared = self.specification.variables.iter().rev().find(|(variable, _)| variable.text == *name);
+        // A variable of the other section serves if this one has none of the name.
+        let named = self.specification.variables.iter().filter(|variable| variable.name.text == *name);
+        let declared = named.max_by_key(|variable| variable.is_of_domains == self.is_domain);
         let sort = match (declared, &**name) {
-            (Some((_, sort)), _) => self.theory.sort(self.owner, &sort.name, &sort.arguments).unwrap_or(UNKNOWN),
+            (Some(parse::Variable { sort, .. }), _) => {
+                self.theory.sort(self.owner, &sort.name, &sort.arguments).unwrap_or(UNKNOWN)
+            }
             (None, "_") => hint,
             (None, "true" | "false") => return (Term::Bool(name == "true"), BOOL),
             _ if !token.is_name() => {

@@ -180,7 +180,9 @@ impl<'a> Theory<'a> {
             if specification.operations[..index].iter().any(|earlier| earlier.name.text == name.text) {
                 report(name, format!("`{}` is declared twice: rename one", name.text));
             }
-            if parameters.first().map_or(!is_constructor, |&first| first != owner && first != UNKNOWN) {
+            // A constructor may also make a value from other sorts alone.
+            let is_creator = is_constructor && !parameters.contains(&owner);
+            if !is_creator && parameters.first().is_none_or(|&first| first != owner && first != UNKNOWN) {
                 report(
                     declared.parameters.first().map_or(name, |first| &first.name),
                     format!("the first parameter of `{}` must have the main sort, `{main}`", name.text),
@@ -202,7 +204,7 @@ impl<'a> Theory<'a> {
             };
             self.operations.push(Operation { declared, owner, parameters, result, domain: None });
         }
-        for (_, sort) in &specification.variables {
+        for parse::Variable { sort, .. } in &specification.variables {
             errors.take(self.sort(owner, &sort.name, &sort.arguments));
         }
         for import in &specification.imports {

@@ -24,3 +24,12 @@ spec! {
 spec! {}
 
 fn main() {}
+
+frame_assert::spec! {
+    specification Figure sorts Figure end specification
+    specification Square sorts Square < Figure end specification
+}
+
+frame_assert::spec! {
+    refinement Square is shapes.Square { } end refinement
+}

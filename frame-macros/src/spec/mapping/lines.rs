@@ -144,7 +144,7 @@ fn method(binding: &Binding<'_>, index: usize, line: &Line, errors: &mut Errors)
     let (operation, value) = (&binding.theory.operations[index], &line.value);
     let (receiver, variables, sorts) = match (&line.variables[..], &operation.parameters[..]) {
         (variables @ [Variable { mutability: Some(_), .. }], []) => ("Extra", variables, &[MAIN][..]),
-        ([first, variables @ ..], [_, sorts @ ..])
+        ([first, variables @ ..], [MAIN, sorts @ ..])
             if first.name == "_" && operation.declared.role == Role::Constructor =>
         {
             ("Ignored", variables, sorts)

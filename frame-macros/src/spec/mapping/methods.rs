@@ -207,7 +207,9 @@ impl Mapper<'_, '_> {
         match (sig.inputs.len(), parameters.len(), sig.receiver().is_some()) {
             (found, expected, _) if found == expected => Ok("AsDeclared"),
             (1, 0, true) => Ok("Extra"),
-            (found, expected, false) if is_constructor && found + 1 == expected => Ok("Ignored"),
+            (found, expected, false) if is_constructor && found + 1 == expected && parameters[0] == MAIN => {
+                Ok("Ignored")
+            }
             (found, expected, _) => Err(syn::Error::new_spanned(
                 &sig.ident,
                 format!(
