@@ -202,3 +202,25 @@ fn a_secret_is_not_shown() {
         assert!(text.contains("(secret)") && !text.contains("hunter"), "{text}");
     }
 }
+
+#[test]
+fn an_implication_may_stand_in_parentheses_and_in_closures() {
+    #[frame_assert::requires((a > 0 -> b > 0) && b < 9, all.iter().all(|&x| x > a -> x > b -> x % 2 == 0))]
+    #[frame_assert::requires(all.iter().map(|x| -> u8 { *x / 2 }).all(|x| (u8::pow as fn(u8, u32) -> u8)(x, 1) < 99))]
+    fn take(a: u8, b: u8, all: &[u8]) {}
+
+    let failure = |a, b, all: &[u8]| frame_assert::catch(|| take(a, b, all)).err().map(|it| it.to_string());
+    assert_eq!((failure(0, 0, &[2]), failure(1, 3, &[1, 3, 4])), (None, None));
+    assert!(failure(1, 0, &[]).unwrap().contains("(a > 0 -> b > 0)"));
+    assert!(failure(1, 3, &[5]).unwrap().contains("all(|&x| x > a -> x > b -> x % 2 == 0)"));
+}
+
+#[test]
+fn a_message_whose_braces_are_no_format_is_plain_text() {
+    #[frame_assert::requires(x != 1, "x is in {0, 2}, not {} or {a: 1} }")]
+    #[frame_assert::requires(x != 2, "{x} is {{two}}")]
+    fn take(x: u8) {}
+
+    let failure = |x| frame_assert::catch(|| take(x)).unwrap_err().to_string();
+    assert!(failure(1).contains(": x is in {0, 2}, not {} or {a: 1} }\n") && failure(2).contains(": 2 is {two}\n"));
+}
