@@ -8,9 +8,11 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use crate::records::{Function, Path, Place};
-use crate::run::Run;
-use crate::tighten::{self, cover, is_everything, spell};
+use crate::frames::{Confidence, Elements, Inferred, Mapped, Node, Speller, mapped};
+use crate::infer::{inferred, missing_model};
+use crate::records::{Function, Functions, Path, Place, calls};
+use crate::run::Project;
+use crate::source::Source;
 
 const NOT_COMPARED: &str = "not compared";
 
@@ -24,99 +26,134 @@ struct Finding<'a> {
     suggestion: Option<String>,
 }
 
-pub fn calls(count: u64) -> String {
-    format!("{count} call{}", if count == 1 { "" } else { "s" })
+struct Auditor {
+    source: Source,
+    /// The types that nothing can change through `&`.
+    frozen: BTreeSet<String>,
 }
 
-fn findings(function: &Function) -> Vec<Finding<'_>> {
-    let name = &function.name;
-    let finding =
-        |kind, message| Finding { kind, function, place: &function.place, path: None, message, suggestion: None };
-    if function.calls == 0 {
-        return Vec::from_iter(
-            (!function.is_proved || function.blank.is_some())
-                .then(|| finding("never checked", format!("no test checks `{name}`"))),
-        );
+impl Auditor {
+    fn owner(&self, function: &Function) -> Option<String> {
+        self.source.at(&function.place.file, function.place.line, &function.name)?.0.owner_name()
     }
-    let mut findings = Vec::new();
-    if let Some((place, _)) = &function.blank {
-        let frame = Some(tighten::frame(&[function]))
-            .filter(|frame| !frame.is_empty())
-            .map_or_else(|| "#[observer]".into(), |frame| format!("#[frame({frame})]"));
-        findings.push(Finding {
-            place,
-            suggestion: Some(frame),
-            ..finding("to be inferred", format!("the frame of `{name}` checks nothing yet"))
-        });
+
+    /// Whether it was checked, or needs no check: the compiler proves it, or only conditions and getters call it.
+    fn is_checked(&self, function: &Function) -> bool {
+        let is_frozen =
+            function.facts.is_shared && self.owner(function).is_some_and(|owner| self.frozen.contains(&owner));
+        let needs_none = function.is_const || is_frozen || function.facts.count(&["suspended"]) > 0;
+        function.calls() > 0 || (needs_none && function.blank.is_none())
     }
-    // `*` is one path for each watched object, and is used if any of them is.
-    let mut met = BTreeSet::new();
-    for path in function.paths.values().filter(|path| met.insert((&path.place, &path.text))) {
-        let indices: Vec<_> = function
-            .paths
-            .iter()
-            .filter(|(_, other)| (&other.place, &other.text) == (&path.place, &path.text))
-            .map(|(index, _)| index)
-            .collect();
-        let changes: Vec<_> = function
-            .changes
-            .iter()
-            .filter_map(|change| Some((&*change.steps, *indices.iter().find_map(|index| change.covered.get(index))?)))
-            .collect();
-        let about = |kind, message, suggestion| Finding {
-            place: &path.place,
-            path: Some(&path.text),
-            suggestion,
-            ..finding(kind, message)
-        };
-        if changes.is_empty() {
-            findings.push(about(
-                "never changed",
-                format!("`{}` did not change in {} of `{name}`", path.text, calls(function.calls)),
-                None,
-            ));
-        } else if let Some(tighter) = tighter(function, path, &changes) {
-            findings.push(about(
-                "too wide",
-                format!("`{}` is wider than what changed in {} of `{name}`", path.text, calls(function.calls)),
-                Some(tighter),
-            ));
+
+    /// Why its frame cannot see what its body changes, if it cannot.
+    fn blindness(&self, function: &Function) -> Option<String> {
+        if let Some(reason) = missing_model(&self.source, function) {
+            return Some(reason);
         }
+        let (facts, (_, effects)) =
+            (&function.facts, self.source.at(&function.place.file, function.place.line, &function.name)?);
+        let is_outside = |steps: &Vec<String>| matches!(mapped(facts, steps), Mapped::Outside);
+        let field = effects.writes.keys().next()?.get(1)?;
+        // An observer that reads the model may well keep a cache beside it.
+        let is_blind = effects.writes.keys().all(is_outside)
+            && facts.all(&["under"]).next().is_none()
+            && (!facts.is_shared || effects.touched.iter().all(is_outside));
+        is_blind.then(|| {
+            format!("all that `{}` writes is left out of the model, such as what is in `{field}`", function.name)
+        })
     }
-    findings.extend(function.blind.iter().map(|what| finding(NOT_COMPARED, what.clone())));
-    findings
+
+    fn findings<'a>(&self, function: &'a Function) -> Vec<Finding<'a>> {
+        let (name, facts, count) = (&function.name, &function.facts, function.calls());
+        let finding =
+            |kind, message| Finding { kind, function, place: &function.place, path: None, message, suggestion: None };
+        if count == 0 {
+            let unchecked = finding("never checked", format!("no test checks `{name}`"));
+            return Vec::from_iter((!self.is_checked(function)).then_some(unchecked));
+        }
+        if let Some(reason) = self.blindness(function) {
+            return vec![finding("watches nothing", reason)];
+        }
+        let (inferred, mut findings) = (inferred(&self.source, "", function, facts, true), Vec::new());
+        if let Some((place, _)) = &function.blank {
+            let frame = Speller(facts).frame(&inferred);
+            let frame = if frame.is_empty() { "#[observer]".into() } else { format!("#[frame({frame})]") };
+            let suggestion = (!matches!(inferred.confidence, Confidence::Unsure(_))).then_some(frame);
+            let message = format!("the frame of `{name}` checks nothing yet");
+            findings.push(Finding { place, suggestion, ..finding("to be inferred", message) });
+        }
+        // `*` is one path for each watched object, and is used if any of them is.
+        let mut met = BTreeSet::new();
+        for path in function.paths.values().filter(|path| met.insert((&path.place, &path.text))) {
+            let twins =
+                function.paths.iter().filter(|(_, other)| (&other.place, &other.text) == (&path.place, &path.text));
+            let ends =
+                twins.flat_map(|(number, _)| facts.all(&["used", &number.to_string()])).map(|(fields, _)| fields[0]);
+            let (kind, what, suggestion) = match ends.collect::<Vec<_>>()[..] {
+                [] if facts.count(&["unmodelled", &path.text]) > 0 => continue,
+                [] => ("never changed", "did not change", None),
+                [end] if let Some(narrower) = narrower(function, &inferred, path, end) => {
+                    ("too wide", "is wider than what changed", Some(narrower))
+                }
+                _ => continue,
+            };
+            let message = format!("`{}` {what} in {} of `{name}`", path.text, calls(count));
+            findings.push(Finding { place: &path.place, path: Some(&path.text), suggestion, ..finding(kind, message) });
+        }
+        findings.extend(facts.all(&["blind"]).map(|(what, _)| finding(NOT_COMPARED, what[0].into())));
+        if let skipped @ 1.. = facts.count(&["skipped"]) {
+            let share = 100 * count / (count + skipped);
+            findings.push(finding(NOT_COMPARED, format!("only {share}% of the calls of `{name}` were checked")));
+        }
+        findings
+    }
 }
 
-/// Paths that would do in the place of one, if they say more than it does. Each change comes with
-/// how many steps after its root the path takes.
-fn tighter(function: &Function, path: &Path, changes: &[(&[crate::records::Step], usize)]) -> Option<String> {
-    let roots: Vec<_> = function.roots.iter().map(String::as_str).collect();
-    let spelt = |start: &str, paths: Vec<tighten::Path>| {
-        paths.iter().map(|path| spell(start.to_owned(), path, &roots)).collect::<Vec<_>>()
-    };
-    let halves: Vec<_> = changes.iter().map(|(steps, depth)| steps.split_at(steps.len().min(depth + 1))).collect();
-    let (heads, tails): (Vec<_>, Vec<_>) = halves.into_iter().unzip();
-    let is_narrowed =
-        path.wildcards > 0 && spelt("", cover(&heads)).iter().all(|head| head.matches('*').count() < path.wildcards);
-    let inside = cover(&tails);
-    if is_everything(&inside) && !is_narrowed {
+/// Only the branch of a node that leads to a place, what is at that place, and how many keys on the way are `*`.
+fn branch<'a>(node: &'a Node, steps: &[&str]) -> Option<(Node, &'a Node, usize)> {
+    let Some((step, rest)) = steps.split_first() else { return Some((node.clone(), node, 0)) };
+    match node {
+        Node::Parts(parts) => {
+            let (inside, end, stars) = branch(&parts.iter().find(|(name, _)| name == step)?.1, rest)?;
+            Some((Node::Parts(vec![((*step).into(), inside)]), end, stars))
+        }
+        Node::Elements(groups) if let [group] = &groups[..] => {
+            let (inside, end, stars) = branch(&group.inside, rest)?;
+            let own = group.keys.concat().matches('*').count();
+            Some((Node::Elements(vec![Elements { inside, ..group.clone() }]), end, stars + own))
+        }
+        _ => None,
+    }
+}
+
+/// The paths that inference is sure would do in the place of one that ends at `place`, if they say more than it does.
+fn narrower(function: &Function, inferred: &Inferred, path: &Path, place: &str) -> Option<String> {
+    let (steps, speller): (Vec<_>, _) = (place.split(' ').collect(), Speller(&function.facts));
+    let (root, node) = inferred.roots.iter().find(|(root, _)| root == steps[0])?;
+    let (whole, end, stars) = branch(node, &steps[1..]).filter(|_| inferred.confidence == Confidence::Sure)?;
+    if stars >= path.wildcards && end.is_all(&function.facts, place) {
         return None;
     }
     // A group, or a path that ends in `*`, has no one place to go on from.
-    let may_go_on = !is_narrowed && !path.text.ends_with('*') && heads.iter().all(|head| head.iter().all(|step| !matches!(step, crate::records::Step::Part(name, _) if step == &head[head.len() - 1] && !path.text.ends_with(name))));
-    let whole = || spelt("", cover(&changes.iter().map(|(steps, _)| *steps).collect::<Vec<_>>()));
-    Some(if may_go_on { spelt(&path.text, inside) } else { whole() }.join(", "))
+    let has_one_end = path.text.ends_with(']') || (steps.len() > 1 && path.text.ends_with(steps[steps.len() - 1]));
+    let goes_on = has_one_end && stars >= path.wildcards;
+    let paths = if goes_on { speller.after(&path.text, place, end) } else { speller.root(root, &whole) };
+    Some(paths.join(", "))
 }
 
-pub fn report(run: &Run, deny: bool, json: bool) -> Result<ExitCode> {
-    let (functions, mut said) = (run.functions.sorted(), BTreeSet::new());
-    let mut findings: Vec<_> = functions.iter().flat_map(|function| findings(function)).collect();
+pub fn report(project: &Project, functions: &Functions, deny: bool, json: bool) -> Result<ExitCode> {
+    let (functions, mut said) = (functions.sorted(), BTreeSet::new());
+    let mut auditor = Auditor { source: Source::read(&project.root), frozen: BTreeSet::new() };
+    let frozen = functions.iter().filter(|function| function.facts.count(&["frozen"]) > 0);
+    auditor.frozen = frozen.filter_map(|function| auditor.owner(function)).collect();
+    let mut findings: Vec<_> = functions.iter().flat_map(|function| auditor.findings(function)).collect();
+    findings.retain(|finding| !finding.function.accepted.iter().any(|kind| kind == finding.kind));
     findings.retain(|finding| finding.kind != NOT_COMPARED || said.insert(finding.message.clone()));
-    let checked = functions.iter().filter(|function| function.calls > 0 || function.is_proved).count();
+    let checked = functions.iter().filter(|function| auditor.is_checked(function)).count();
     let mut out = anstream::stdout();
     if json {
         let findings = findings.iter().map(|Finding { kind, function, place, path, message, suggestion }| {
-            json!({ "kind": kind, "function": function.name, "file": place.file, "line": place.line, "column": place.column, "path": path, "calls": function.calls, "message": message, "suggestion": suggestion })
+            json!({ "kind": kind, "function": function.name, "file": place.file, "line": place.line, "column": place.column, "path": path, "calls": function.calls(), "message": message, "suggestion": suggestion })
         });
         writeln!(
             out,
@@ -125,7 +162,7 @@ pub fn report(run: &Run, deny: bool, json: bool) -> Result<ExitCode> {
         )?;
     } else {
         for finding in &findings {
-            writeln!(out, "{}\n", rendered(run, finding)?)?;
+            writeln!(out, "{}\n", rendered(project, finding)?)?;
         }
         writeln!(
             out,
@@ -142,9 +179,9 @@ pub fn report(run: &Run, deny: bool, json: bool) -> Result<ExitCode> {
     })
 }
 
-fn rendered(run: &Run, Finding { kind, place, path, message, suggestion, .. }: &Finding<'_>) -> Result<String> {
-    let source =
-        std::fs::read_to_string(run.root.join(&place.file)).with_context(|| format!("cannot read {}", place.file))?;
+fn rendered(project: &Project, Finding { kind, place, path, message, suggestion, .. }: &Finding<'_>) -> Result<String> {
+    let source = std::fs::read_to_string(project.root.join(&place.file))
+        .with_context(|| format!("cannot read {}", place.file))?;
     let rest = source
         .get(place.bytes())
         .and_then(|_| source.get(place.start..))

@@ -1,101 +1,129 @@
-//! Fills in each `#[frame(_)]`.
+//! Proposes a frame for each `#[frame(_)]`, or says why it has none.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
-use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
+use quote::ToTokens;
 
-use crate::audit::calls;
-use crate::records::{Function, Place};
-use crate::run::Run;
-use crate::tighten;
+use crate::edit::{self, Edit};
+use crate::frames::{self, Confidence, Evidence, Inferred, Node, Speller};
+use crate::records::{Facts, Function, Functions, Place, calls};
+use crate::run::Project;
+use crate::source::Source;
 
-pub fn report(run: &Run, write: bool) -> Result<ExitCode> {
-    // The functions that one `macro_rules!` writes share an attribute.
-    let mut files = BTreeMap::<&str, BTreeMap<&Place, Vec<&Function>>>::new();
-    for function in run.functions.sorted() {
-        if let Some((place, _)) = &function.blank {
-            files.entry(&place.file).or_default().entry(place).or_default().push(function);
-        }
+/// The frame of some functions that share an attribute. `text` is their file's.
+pub fn inferred(source: &Source, text: &str, function: &Function, facts: &Facts, may_use_fields: bool) -> Inferred {
+    let found = source.at(&function.place.file, function.place.line, &function.name);
+    // Of a function that a macro writes, a key may use only the words that stand in the macro.
+    let written = text.get(function.attribute.end..).and_then(|rest| rest.split("\n}").next()).unwrap_or_default();
+    let words = || written.split(|letter: char| !letter.is_alphanumeric() && !"_$".contains(letter));
+    let may_name = |name: &str| found.is_some() || words().any(|word| word == name);
+    frames::infer(&Evidence {
+        facts,
+        effects: found.as_ref().map(|found| &*found.1),
+        may_name: &may_name,
+        may_use_fields,
+    })
+}
+
+/// Why the receiver has no model in this function, if it has none.
+pub fn missing_model(source: &Source, function: &Function) -> Option<String> {
+    if function.facts.count(&["unmodelled", "self"]) == 0 {
+        return None;
     }
-    let (mut out, mut rewritten) = (std::io::stdout(), Vec::new());
-    if files.is_empty() {
+    let found = source.at(&function.place.file, function.place.line, &function.name);
+    let Some((ty, generics)) = found.and_then(|(definition, _)| definition.owner.as_ref()) else {
+        return Some("`self` has no model here".into());
+    };
+    let ty = ty.to_token_stream().to_string().replace(' ', "").replace(',', ", ");
+    let is_unbounded = |parameter: &&syn::TypeParam| !parameter.bounds.to_token_stream().to_string().contains("Model");
+    Some(match generics.type_params().find(is_unbounded).map(|parameter| &parameter.ident) {
+        Some(name) => format!(
+            "`{ty}` has no model here, as `{name}` lacks `Model`: skip the field that holds it, or use `unbounded({name})`"
+        ),
+        None => format!("`{ty}` has no model: derive `Model` for it"),
+    })
+}
+
+/// An edit that fills in the blank, or the reason for leaving it.
+fn propose<'a>(source: &Source, text: &str, functions: &[&'a Function]) -> Result<Edit<'a>, String> {
+    let (function, mut facts) = (functions[0], functions[0].facts.clone());
+    functions[1..].iter().for_each(|other| facts.merge(&other.facts));
+    let count = facts.count(&["call"]);
+    match missing_model(source, function) {
+        _ if function.is_const => Err("a `const fn` cannot be inferred, since no check runs in it")?,
+        _ if function.is_refused => Err("it cannot be checked, so split it, or write `#[frame(*)]`")?,
+        _ if count == 0 && facts.count(&["suspended"]) > 0 => Err("only conditions and getters call it")?,
+        _ if count == 0 => Err("no test checked it")?,
+        Some(reason) => Err(reason)?,
+        None => {}
+    }
+    let [best, plain] = [true, false].map(|may_use_fields| inferred(source, text, function, &facts, may_use_fields));
+    let mut remark = match &best.confidence {
+        Confidence::Sure => "sure".into(),
+        Confidence::Likely(doubt) => format!("likely: {doubt}"),
+        Confidence::Unsure(reason) => Err(reason)?,
+    };
+    let whole: Vec<_> = best.roots.iter().filter(|(_, node)| *node == Node::Whole).map(|(name, _)| &**name).collect();
+    if let Some(name) = whole.iter().find(|name| facts.count(&["unmodelled", name]) > 0) {
+        remark += &["; `", name, "` has no model, so all of it may change"].concat();
+    }
+    let free = best.roots.iter().filter(|(root, node)| node.is_all(&facts, root)).count();
+    if free == facts.all(&["root"]).count() && free > 0 && best.guard.is_none() {
+        remark += "; this checks nothing, since the function can change all that it watches";
+    }
+    let sees_observer =
+        source.at(&function.place.file, function.place.line, &function.name).is_some_and(|found| found.0.sees_observer);
+    let mut attributes: Vec<_> = [best, plain]
+        .iter()
+        .map(|inferred| edit::filled(text, function, &Speller(&facts).frame(inferred), sees_observer))
+        .collect::<Option<_>>()
+        .ok_or("its `frame(_)` cannot be found in the file, so fill it in by hand")?;
+    attributes.dedup();
+    let names = functions.iter().map(|function| &*function.name).collect();
+    Ok(Edit { function, names, attributes, support: format!("from {} ({remark})", calls(count)), failure: None })
+}
+
+pub fn report(project: &Project, functions: &Functions, write: bool) -> Result<ExitCode> {
+    // The functions that one `macro_rules!` writes share an attribute.
+    let mut blanks = BTreeMap::<&Place, Vec<&Function>>::new();
+    for function in functions.sorted() {
+        function.blank.iter().for_each(|(place, _)| blanks.entry(place).or_default().push(function));
+    }
+    let (source, mut texts, mut edits, mut lines) =
+        (Source::read(&project.root), BTreeMap::new(), Vec::new(), BTreeMap::new());
+    for (Place { file, line, start, .. }, functions) in &blanks {
+        let text = fs::read_to_string(project.root.join(file)).with_context(|| format!("cannot read {file}"))?;
+        match propose(&source, &text, functions) {
+            Ok(edit) => edits.push(edit),
+            Err(why) => {
+                _ = lines.insert((file, line, start), format!("`{}` is left as it is: {why}", functions[0].name));
+            }
+        }
+        texts.insert(&**file, text);
+    }
+    if write {
+        edit::apply(project, &texts, &mut edits)?;
+    }
+    for Edit { function, attributes, support, failure, .. } in &edits {
+        let said = match (attributes.first(), failure) {
+            (Some(attribute), _) => format!(", {support}: {}", edit::on_one_line(attribute)),
+            (None, why) => format!(" is restored: {}", why.as_deref().unwrap_or_default()),
+        };
+        lines.extend(
+            function
+                .blank
+                .iter()
+                .map(|(at, _)| ((&at.file, &at.line, &at.start), format!("`{}`{said}", function.name))),
+        );
+    }
+    let mut out = std::io::stdout();
+    if blanks.is_empty() {
         writeln!(out, "there is no `#[frame(_)]` to fill in")?;
     }
-    for (file, blanks) in files {
-        let path = run.root.join(file);
-        let source = fs::read_to_string(&path).with_context(|| format!("cannot read {file}"))?;
-        let (mut text, mut copied) = (String::new(), 0);
-        for (place, functions) in blanks {
-            let (count, name, line) =
-                (functions.iter().map(|function| function.calls).sum(), &functions[0].name, place.line);
-            if count == 0 {
-                let why = if functions[0].is_refused {
-                    "it cannot be checked, so split it, or write `#[frame(*)]`"
-                } else {
-                    "no test checked it"
-                };
-                writeln!(out, "{file}:{line}: `{name}` is left as it is: {why}")?;
-                continue;
-            }
-            let attribute = &functions[0].attribute;
-            let filled = filled(&source, functions[0], &tighten::frame(&functions))
-                .with_context(|| format!("{file}:{line}: cannot find `frame(_)` here; fill it in by hand"))?;
-            writeln!(
-                out,
-                "{file}:{line}: `{name}`, from {}: {}",
-                calls(count),
-                filled.split_whitespace().collect::<Vec<_>>().join(" ")
-            )?;
-            text.extend([&source[copied..attribute.start], &filled]);
-            copied = attribute.end;
-        }
-        if write && copied > 0 {
-            ensure!(!fs::metadata(&path)?.permissions().readonly(), "{file} is read-only, so nothing was written");
-            rewritten.push((
-                prepared(&path, &(text + &source[copied..]))
-                    .with_context(|| format!("cannot write beside {file}, so nothing was written"))?,
-                path,
-            ));
-        }
-    }
-    for (new, path) in rewritten {
-        new.persist(fs::canonicalize(&path)?).with_context(|| format!("cannot replace {}", path.display()))?;
-    }
+    lines.iter().try_for_each(|((file, line, _), said)| writeln!(out, "{file}:{line}: {said}"))?;
     Ok(ExitCode::SUCCESS)
-}
-
-/// A file with the text, ready to take the place of the one at `path` in one step.
-fn prepared(path: &Path, text: &str) -> Result<tempfile::NamedTempFile> {
-    let path = fs::canonicalize(path)?;
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().set_permissions(fs::metadata(&path)?.permissions())?;
-    file.as_file().sync_all()?;
-    Ok(file)
-}
-
-/// The function's attribute, with `frame` in the place of its `_`.
-fn filled(source: &str, function: &Function, frame: &str) -> Option<String> {
-    let (attribute, (blank, krate)) = (&function.attribute, function.blank.as_ref()?);
-    source.get(blank.bytes()).filter(|blank| blank.trim_matches(['"', ' ']) == "_")?;
-    let (before, after) = (source.get(attribute.start..blank.start)?, source.get(blank.end..attribute.end)?);
-    if !frame.is_empty() {
-        return Some([before, frame, after].concat());
-    }
-    let (head, inside) = before.split_once('(')?;
-    let name = head.trim_end().trim_end_matches(|letter: char| letter.is_alphanumeric() || letter == '_');
-    let import =
-        source[..attribute.start].rfind(&format!("use {krate}::")).and_then(|start| source[start..].split(';').next());
-    let is_in_scope =
-        name.ends_with("::") || import.is_some_and(|import| import.contains("observer") || import.contains("::*"));
-    let options = after.trim_start().strip_prefix(',').map_or(after, str::trim_start);
-    let rest = match options.trim_start().strip_prefix(')') {
-        Some(rest) if inside.trim().is_empty() => rest.to_owned(),
-        _ => format!("({inside}{options}"),
-    };
-    Some(format!("{name}{}observer{rest}", if is_in_scope { String::new() } else { format!("{krate}::") }))
 }

@@ -1,11 +1,14 @@
-//! `cargo frame`: runs the tests (`run`), gathers what their checks saw (`records`), finds the
-//! tightest frames that cover it (`tighten`), and reports (`audit`) or writes them (`infer`).
+//! `cargo frame`: runs the tests (`run`), gathers what their checks saw (`records`) and what the bodies can write
+//! (`source`), and finds the `frames` that cover both. It then reports on those that are written (`audit`), or proposes
+//! new ones (`infer`) and writes them (`edit`).
 
 mod audit;
+mod edit;
+mod frames;
 mod infer;
 mod records;
 mod run;
-mod tighten;
+mod source;
 
 use std::process::ExitCode;
 
@@ -27,9 +30,9 @@ enum Command {
         #[arg(last = true)]
         cargo_test: Vec<String>,
     },
-    /// Runs the tests, and prints the tightest frame for each `#[frame(_)]`.
+    /// Runs the tests, and prints a frame for each `#[frame(_)]`.
     Infer {
-        /// Writes the frames into the source.
+        /// Writes the frames into the source, tests them, and restores each that fails.
         #[arg(long)]
         write: bool,
         /// Arguments for `cargo test`.
@@ -48,9 +51,13 @@ fn main() -> ExitCode {
                 .map(|(_, argument)| argument),
         ) {
             Command::Audit { deny, json, cargo_test } => {
-                run::tests(&cargo_test).and_then(|run| audit::report(&run, deny, json))
+                let project = run::Project::open(&cargo_test)?;
+                audit::report(&project, &project.record(false)?, deny, json)
             }
-            Command::Infer { write, cargo_test } => run::tests(&cargo_test).and_then(|run| infer::report(&run, write)),
+            Command::Infer { write, cargo_test } => {
+                let project = run::Project::open(&cargo_test)?;
+                infer::report(&project, &project.record(true)?, write)
+            }
         }
     });
     outcome.unwrap_or_else(|error| {

@@ -1,6 +1,6 @@
 //! The functions that have frames, as the compiler announced them, and what their checks saw.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use cargo_metadata::diagnostic::{Diagnostic, DiagnosticSpan};
@@ -37,46 +37,79 @@ pub struct Path {
     pub wildcards: usize,
 }
 
-/// The ways to write a key that it was seen to equal, the best first.
-pub type Spellings = Vec<String>;
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Step {
-    Root(String),
-    /// A part, and how many its record has.
-    Part(String, usize),
-    Position(Spellings),
-    /// A key, and each component of it if it is a tuple.
-    Key(Spellings, Vec<Spellings>),
+/// One part of a model.
+pub struct Part<'a> {
+    pub name: &'a str,
+    /// It is empty if the part is computed.
+    pub field: &'a str,
+    pub groups: Vec<&'a str>,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Change {
-    pub is_of_failure: bool,
-    /// The paths that cover it, each with how many steps after the root it takes to.
-    pub covered: BTreeMap<usize, usize>,
-    pub steps: Vec<Step>,
+/// What the checks of a function saw, with how often. The runtime's module `audit` says what each fact means.
+#[derive(Clone, Default)]
+pub struct Facts {
+    counts: BTreeMap<String, u64>,
+    /// Whether the function borrows all that it watches through `&`.
+    pub is_shared: bool,
+}
+
+impl Facts {
+    pub fn count(&self, fields: &[&str]) -> u64 {
+        self.counts.get(&fields.join("\t")).copied().unwrap_or(0)
+    }
+
+    fn after(&self, start: String) -> impl Iterator<Item = (Vec<&str>, u64)> {
+        let from = self.counts.range(start.clone()..);
+        from.map_while(move |(fact, &count)| Some((fact.strip_prefix(&start)?.split('\t').collect(), count)))
+    }
+
+    /// The facts that start with these fields, without those.
+    pub fn all<'a>(&'a self, fields: &[&str]) -> impl Iterator<Item = (Vec<&'a str>, u64)> + use<'a> {
+        self.after(fields.join("\t") + "\t")
+    }
+
+    /// The parts of the model at a place, in the order of their declaration.
+    pub fn parts(&self, place: &str) -> Vec<Part<'_>> {
+        let mut all: Vec<_> = self.all(&["has", place]).map(|(fields, _)| fields).filter(|it| it.len() == 4).collect();
+        all.sort_by_key(|fields| number(fields[0]));
+        all.iter().map(|it| Part { name: it[1], field: it[2], groups: it[3].split_whitespace().collect() }).collect()
+    }
+
+    fn add(&mut self, fact: &str, count: u64) {
+        let known = self.counts.entry(fact.into()).or_default();
+        // Two processes may have seen the same keys.
+        *known = if fact.starts_with("variety") { count.max(*known) } else { count + *known };
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        other.counts.iter().for_each(|(fact, &count)| self.add(fact, count));
+    }
+}
+
+pub fn calls(count: u64) -> String {
+    format!("{count} call{}", if count == 1 { "" } else { "s" })
 }
 
 #[derive(Default)]
 pub struct Function {
     pub name: String,
     pub place: Place,
-    /// Whether the compiler has checked it.
-    pub is_proved: bool,
+    pub is_const: bool,
     /// Whether it is of a shape that cannot be checked.
     pub is_refused: bool,
     pub paths: BTreeMap<usize, Path>,
     /// For `#[frame(_)]`: where the `_` is, and the path of the crate.
     pub blank: Option<(Place, String)>,
     pub attribute: Place,
-    /// The names of the objects that it watches.
-    pub roots: Vec<String>,
-    pub calls: u64,
-    /// The method of the result that was false of its failures.
-    pub failure: Option<String>,
-    pub changes: BTreeSet<Change>,
-    pub blind: BTreeSet<String>,
+    /// The kinds of finding that its source accepts.
+    pub accepted: Vec<String>,
+    pub facts: Facts,
+}
+
+impl Function {
+    pub fn calls(&self) -> u64 {
+        self.facts.count(&["call"])
+    }
 }
 
 #[derive(Default)]
@@ -93,9 +126,11 @@ impl Functions {
         let (fields, place): (Vec<_>, _) = (note.splitn(5, '\t').collect(), Place::of(span));
         let function = self.0.entry(fields[0].to_owned()).or_default();
         match fields[1..] {
-            ["function", name, proved] => {
-                (function.name, function.place, function.is_proved) = (name.into(), place, !proved.is_empty());
+            ["function", name, kind] => {
+                (function.name, function.place) = (name.into(), place);
+                (function.is_const, function.facts.is_shared) = (kind == "const", kind == "shared");
             }
+            ["accept", kind] => function.accepted.push(kind.replace('_', " ")),
             ["infer", krate] => function.blank = Some((place, krate.into())),
             ["refused"] => function.is_refused = true,
             ["attribute"] => function.attribute = place,
@@ -108,30 +143,19 @@ impl Functions {
         }
     }
 
-    /// Adds one line of what a test process wrote.
-    pub fn record(&mut self, line: &str) {
-        let fields: Vec<_> = line.split('\t').collect();
-        let ([_, count, fact @ ..], Some(function)) = (&fields[..], self.0.get_mut(fields[0])) else { return };
-        match *fact {
-            ["call"] => function.calls += count.parse::<u64>().unwrap_or(0),
-            ["name", name, ref roots @ ..] => {
-                (function.name, function.roots) = (name.into(), roots.iter().map(|&root| root.into()).collect());
+    /// Adds what one test process wrote. Of the lines of one fact, the last counts.
+    pub fn record(&mut self, journal: &str) {
+        let lines = journal.split_inclusive('\n').filter_map(|line| {
+            let mut fields = line.strip_suffix('\n')?.splitn(3, '\t');
+            let (id, count) = (fields.next()?, fields.next()?.parse::<u64>().ok()?);
+            Some(((id, fields.next()?), count))
+        });
+        for ((id, fact), count) in lines.collect::<BTreeMap<_, _>>() {
+            let Some(function) = self.0.get_mut(id) else { continue };
+            match fact.strip_prefix("name\t") {
+                Some(name) => function.name = name.into(),
+                None => function.facts.add(fact, count),
             }
-            ["failure", test] => function.failure = Some(test.into()),
-            ["blind", what] => _ = function.blind.insert(what.into()),
-            ["change", outcome, covered, ref steps @ ..] => {
-                let covered = covered
-                    .split(',')
-                    .filter_map(|pair| pair.split_once(':'))
-                    .map(|(path, depth)| (number(path), number(depth)))
-                    .collect();
-                function.changes.insert(Change {
-                    is_of_failure: outcome == "failure",
-                    covered,
-                    steps: steps.iter().filter_map(|step| Step::parse(step)).collect(),
-                });
-            }
-            _ => {}
         }
     }
 
@@ -145,19 +169,4 @@ impl Functions {
 
 fn number(text: &str) -> usize {
     text.parse().unwrap_or(0)
-}
-
-impl Step {
-    fn parse(text: &str) -> Option<Self> {
-        let (kind, rest) = text.split_at_checked(1)?;
-        let mut lists = rest
-            .split(';')
-            .map(|list| list.split('|').filter(|spelling| !spelling.is_empty()).map(Into::into).collect());
-        Some(match kind {
-            "R" => Self::Root(rest.into()),
-            "N" => rest.split_once('/').map(|(name, count)| Self::Part(name.into(), number(count)))?,
-            "P" => Self::Position(lists.next()?),
-            _ => Self::Key(lists.next()?, lists.collect()),
-        })
-    }
 }

@@ -1,185 +1,215 @@
-//! Describes each change of a call without its values.
+//! Describes what one call changed, without its values. The facts are these:
 //!
-//! A change is the paths of the frame that cover it, each as `index:steps`, and then its steps, with
-//! tabs between. A step is `R` and a root's name; `N`, a part's name, `/` and how many it has beside
-//! it; or `P` (a position) or `K` (a key), and the expressions that it equalled, with `|` between.
-//! A key that is a tuple adds `;` and the same for each component.
+//! | Fact | Meaning |
+//! |---|---|
+//! | `changed`, place | The value there changed, or was removed. |
+//! | `under`, place | Something changed there or further in. |
+//! | `keys`, place, `new` or `old`, `positions` or `keys`, how many, ways | Elements of one collection appeared, or changed. Each key has its ways to be written, with `~` between them and `;` between keys. |
+//! | `variety`, place | A key was unlike the earlier ones. |
+//! | `bound`, place, `a..`, `..b` or `..=b` | The changed positions reached just to this bound. |
+//! | `no bound`, place, the same | One of them lay beyond it. |
+//! | `used`, number, place | That path of the frame allowed a change, and ended at this place. |
 
-use alloc::collections::BTreeSet;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::candidates::{Candidates, is_unbounded};
+use super::{journal, root_name};
 use crate::check::log::Log;
 use crate::diff::{Diff, Findings, Root, Segment, What};
 use crate::mask::{Key, Keys, Mask};
-use crate::schema::{Kind, Order, Schema};
-use crate::tape::{Node, Pointer, Reader, Value, rank_signed};
+use crate::tape::digest::Hasher;
+use crate::tape::{Node, Value};
 
-pub(super) fn all(log: &Log, candidates: &[(&'static str, Value)]) -> BTreeSet<String> {
-    let (candidates, mut changes) = (spread(log.draft.recording.reader(), candidates), BTreeSet::new());
+/// Of so many keys of one collection, or fewer, each is described in full.
+const FEW: usize = 4;
+
+/// The keys that changed in each collection, by its place, the keys that lead to it, and whether they are new.
+type Changed = BTreeMap<(String, Vec<usize>, bool), BTreeMap<usize, Key>>;
+
+pub(super) fn facts(id: &'static str, log: &Log, arguments: &[(&str, Value)]) -> BTreeSet<String> {
+    let mut facts = BTreeSet::new();
     if log.trouble.is_some() || log.draft.recording.tables.is_too_deep {
-        return changes;
+        return facts;
     }
     log.with_diff(Mask::default(), |diff, roots| {
+        let (mut changed, mut mask, mut objects) = (Changed::new(), log.draft.mask.clone(), Vec::new());
+        let mut unused: BTreeSet<_> = mask.paths.live().iter().map(|path| (path.number, path.root)).collect();
         for (entry, root) in log.entries.live().iter().zip(roots) {
-            let mut findings = Findings::keeping(usize::MAX);
+            let (mut findings, name) = (Findings::keeping(usize::MAX), root_name(log, entry.root));
             diff.report(&[Root { name: "", ..*root }], &mut findings);
-            let mut describer = Describer {
-                log,
-                root: entry.root,
-                old: root.old,
-                diff,
-                mask: log.draft.mask.clone(),
-                candidates: &candidates,
-            };
-            changes.extend(
-                findings.found.iter().map(|found| describer.describe(&findings.path(found.trail, false), found.what)),
-            );
+            objects.push((name, root.old));
+            for found in &findings.found {
+                let mut segments = findings.path(found.trail, false);
+                let opaque = segments.iter().position(|segment| matches!(segment, Segment::Opaque));
+                segments.truncate(opaque.unwrap_or(segments.len()));
+                let is_new = opaque.is_none() && matches!(found.what, What::Values(None, _));
+                let places = note_change(name, &segments, is_new, &mut changed, &mut facts);
+                unused.retain(|&(number, root)| {
+                    let steps =
+                        (root == entry.root).then(|| covered_at(log, diff, &mut mask, (number, root), &segments));
+                    steps.flatten().map(|steps| facts.insert(format!("used\t{number}\t{}", places[steps]))).is_none()
+                });
+            }
+        }
+        if !changed.is_empty() {
+            let mut describer = Describer { candidates: Candidates::new(diff.reader, arguments, &objects), diff };
+            for ((place, _, is_new), keys) in &changed {
+                describer.describe(id, (place, *is_new), &keys.values().copied().collect::<Vec<_>>(), &mut facts);
+            }
         }
     });
-    changes
+    facts
 }
 
-/// The candidates, and the components of those that are tuples.
-fn spread(reader: Reader<'_>, candidates: &[(&'static str, Value)]) -> Vec<(String, Value)> {
-    let components = |&(name, value): &(&'static str, Value)| {
-        components(reader, value)
-            .into_iter()
-            .enumerate()
-            .map(move |(index, component)| (format!("{name}.{index}"), component))
-    };
-    let simple = candidates.iter().filter(|(name, _)| !name.starts_with("in "));
-    candidates.iter().map(|&(name, value)| (name.into(), value)).chain(simple.flat_map(components)).collect()
-}
-
-fn components(reader: Reader<'_>, value: Value) -> Vec<Value> {
-    match reader.open(reader.peel(value)) {
-        Node::Record(parts) if parts.record.name.is_empty() => reader.parts(parts).map(|(_, part)| part).collect(),
-        _ => Vec::new(),
+/// Notes one change, and gives the place after each of its steps.
+fn note_change(
+    root: &str,
+    segments: &[Segment],
+    is_new: bool,
+    changed: &mut Changed,
+    facts: &mut BTreeSet<String>,
+) -> Vec<String> {
+    let (mut places, mut way, mut has_appeared) = (Vec::from([String::from(root)]), Vec::new(), false);
+    for (index, segment) in segments.iter().enumerate() {
+        let step = match *segment {
+            Segment::Part(part) => part.name,
+            Segment::Variant(name) | Segment::Root(name) => name,
+            Segment::Key(key) => {
+                let number = match key {
+                    Key::Position(position) => position,
+                    Key::Value(value) => value.at,
+                };
+                has_appeared = is_new && index + 1 == segments.len();
+                changed.entry((places[index].clone(), way.clone(), has_appeared)).or_default().insert(number, key);
+                way.push(number);
+                "[]"
+            }
+            Segment::Opaque => "",
+        };
+        places.push(format!("{} {step}", places[index]));
     }
-}
-
-fn is_unbounded(reader: Reader<'_>, value: Value) -> bool {
-    let inside = |value: &Value| match reader.open(*value) {
-        Node::Indirect(inner) | Node::Shared(Pointer { target: inner, .. }) => Some(inner),
-        _ => None,
-    };
-    core::iter::successors(Some(value), inside).take(8).any(|value| matches!(value.schema, Schema::OneOf(_)))
+    let reached = &places[..places.len() - usize::from(has_appeared)];
+    facts.extend(reached.iter().map(|place| format!("under\t{place}")));
+    facts.extend((!has_appeared).then(|| format!("changed\t{}", places[segments.len()])));
+    places
 }
 
 struct Describer<'a, 't> {
-    log: &'a Log,
-    root: usize,
-    old: Value,
     diff: &'a mut Diff<'t>,
-    mask: Mask,
-    candidates: &'a [(String, Value)],
+    candidates: Candidates,
 }
 
 impl Describer<'_, '_> {
-    fn describe(&mut self, segments: &[Segment], what: What) -> String {
-        let segments = &segments
-            [..segments.iter().position(|segment| matches!(segment, Segment::Opaque)).unwrap_or(segments.len())];
-        let mut steps = Vec::from([format!("R{}", self.log.site.written.roots[self.root])]);
-        for (index, segment) in segments.iter().enumerate() {
-            steps.push(match *segment {
-                Segment::Part(part, count) => format!("N{}/{count}", part.name),
-                Segment::Variant(name) | Segment::Root(name) => format!("N{name}/0"),
-                Segment::Key(Key::Value(key)) => {
-                    let keys = [key].into_iter().chain(components(self.log.draft.recording.reader(), key));
-                    format!("K{}", keys.map(|key| self.equal_to(key).join("|")).collect::<Vec<_>>().join(";"))
-                }
-                Segment::Key(Key::Position(position)) => {
-                    let end = (index + 1 == segments.len())
-                        .then(|| self.end_of(&segments[..index], position, what))
-                        .flatten();
-                    format!("P{}", self.at_position(position).into_iter().chain(end).collect::<Vec<_>>().join("|"))
-                }
-                Segment::Opaque => continue,
-            });
+    fn describe(
+        &mut self,
+        id: &'static str,
+        (place, is_new): (&str, bool),
+        keys: &[Key],
+        facts: &mut BTreeSet<String>,
+    ) {
+        let position = |key: &Key| if let Key::Position(position) = *key { Some(position as u128) } else { None };
+        let hash = match keys[0] {
+            Key::Position(position) => Some((position as u64) << 20 | keys.len() as u64),
+            Key::Value(value) => Hasher::default().hash(&self.diff.reader, value),
+        };
+        facts.extend(journal::is_novel(id, place, hash.unwrap_or(0)).then(|| format!("variety\t{place}")));
+        let mut ways = BTreeSet::new();
+        for &key in keys {
+            let mut own = self.ways(key);
+            own.retain(|way| keys.len() <= FEW || (way.starts_with("in ") && !way.contains("checked_sub")));
+            own.dedup();
+            if ways.insert(own.join("~")) && own.is_empty() && keys.len() > FEW {
+                break;
+            }
         }
-        let covering = self
-            .log
-            .draft
-            .mask
-            .paths
-            .live()
-            .iter()
-            .map(|path| path.number)
-            .filter_map(|path| Some(format!("{path}:{}", self.covered_at(path, segments)?)));
-        format!("{}\t{}", covering.collect::<Vec<_>>().join(","), steps.join("\t"))
+        let (age, kind) = (if is_new { "new" } else { "old" }, position(&keys[0]).map_or("keys", |_| "positions"));
+        let ways = ways.into_iter().collect::<Vec<_>>().join(";");
+        facts.insert(format!("keys\t{place}\t{age}\t{kind}\t{}\t{ways}", keys.len().min(FEW + 1)));
+        if let (Some(first), Some(last)) = (position(&keys[0]), keys.last().and_then(position)) {
+            self.bounds(place, first, last, facts);
+        }
+    }
+
+    fn bounds(&self, place: &str, first: u128, last: u128, facts: &mut BTreeSet<String>) {
+        let (numbers, own_len) = (&self.candidates.numbers, format!("{}.len()", place.replace(' ', ".")));
+        // A bound at the very start or the very end says nothing.
+        let is_inside = numbers.iter().all(|(name, len)| *name != own_len || last + 1 < *len);
+        for (name, number) in numbers.iter().filter(|(name, _)| !name.starts_with("in ") && !name.starts_with("result"))
+        {
+            let sides = [
+                (first < *number, first == *number && first > 0, ["", ".."]),
+                (last >= *number, last + 1 == *number && is_inside, ["..", ""]),
+                (last > *number, last == *number && is_inside, ["..=", ""]),
+            ];
+            for (is_crossed, _, [before, after]) in sides.into_iter().filter(|side| side.0 || side.1) {
+                facts.insert(format!("{}bound\t{place}\t{before}{name}{after}", if is_crossed { "no " } else { "" }));
+            }
+        }
+    }
+
+    /// The ways to write a key. A tuple may be written by its components, and some of those as `*`.
+    fn ways(&mut self, key: Key) -> Vec<String> {
+        let key = match key {
+            Key::Position(position) => return self.candidates.at(position),
+            Key::Value(key) => key,
+        };
+        let (reader, mut ways) = (self.diff.reader, self.equal_to(key));
+        if let Node::Record(parts) = reader.open(reader.peel(key))
+            && parts.record.name.is_empty()
+            && parts.record.parts.len() > 1
+        {
+            let mut tuples = Vec::from([Vec::new()]);
+            for (_, component) in reader.parts(parts) {
+                let own = self.equal_to(component).into_iter().filter(|way| !way.starts_with("in "));
+                let own: Vec<_> = own.take(3).chain(["*".into()]).collect();
+                let longer = |tuple: &Vec<String>| {
+                    own.iter().map(|way| [&tuple[..], core::slice::from_ref(way)].concat()).collect::<Vec<_>>()
+                };
+                tuples = tuples.iter().flat_map(longer).take(64).collect();
+            }
+            tuples.retain(|tuple| tuple.iter().any(|way| way != "*"));
+            ways.extend(tuples.iter().map(|tuple| format!("({})", tuple.join(", "))));
+        }
+        ways
     }
 
     fn equal_to(&mut self, key: Value) -> Vec<String> {
-        // A parameter with no model, such as an `impl Into<String>`, compiles only as a key that has none.
-        let reader = self.log.draft.recording.reader();
+        // A parameter with no model compiles only as a key that has none.
+        let reader = self.diff.reader;
         let fits = |value: Value| !is_unbounded(reader, value) || is_unbounded(reader, key);
-        let candidates: Vec<_> = self.candidates.iter().filter(|(_, value)| fits(*value)).collect();
-        candidates.into_iter().filter(|(_, value)| self.diff.equal(*value, key)).map(|(name, _)| name.clone()).collect()
+        let equal = self.candidates.values.iter().filter(|(_, value)| fits(*value) && self.diff.equal(*value, key));
+        equal.map(|(name, _)| name.clone()).collect()
     }
+}
 
-    fn at_position(&self, position: usize) -> Vec<String> {
-        let reader = self.log.draft.recording.reader();
-        let is_at = |value: Value| match reader.open(reader.peel(value)) {
-            Node::Leaf(leaf, _)
-                if !matches!(reader.open(value), Node::Shared(inner) if matches!(inner.target.schema, Schema::OneOf(_) | Schema::Shared { .. } | Schema::Cell { .. }))
-                    && leaf.name.starts_with(['u', 'i']) =>
-            {
-                let position = position as u128;
-                reader.rank(value)
-                    == Some(if leaf.order == Order::Signed { rank_signed(0) + position } else { position })
-            }
-            _ => false,
+/// After how many of its steps a change is inside one path of the frame.
+fn covered_at(
+    log: &Log,
+    diff: &mut Diff<'_>,
+    mask: &mut Mask,
+    (number, root): (usize, usize),
+    segments: &[Segment],
+) -> Option<usize> {
+    mask.paths.clone_from(&log.draft.mask.paths);
+    mask.retain(|path| path.number == number);
+    mask.release(0);
+    let Some(mut scope) = mask.root(root) else { return Some(0) };
+    for (index, segment) in segments.iter().enumerate() {
+        let inner = match *segment {
+            Segment::Part(part) => mask.part(scope, part.name, part.groups),
+            Segment::Variant(name) | Segment::Root(name) => mask.part(scope, name, &[]),
+            Segment::Key(key) => mask.level(scope, diff.reader()).and_then(|level| {
+                let chosen: Vec<_> = mask.choices(level).map(|choice| choice.0).collect();
+                mask.element(level, key, &chosen, diff)
+            }),
+            Segment::Opaque => Some(scope),
         };
-        self.candidates.iter().filter(|(_, value)| is_at(*value)).map(|(name, _)| name.clone()).collect()
+        let Some(inner) = inner else { return Some(index + 1) };
+        scope = inner;
     }
-
-    /// How to write the position of a push or a pop, on a parameter or a field that has `len`.
-    fn end_of(&self, segments: &[Segment], position: usize, what: What) -> Option<String> {
-        let (reader, root) = (
-            self.log.draft.recording.reader(),
-            Some(self.log.site.written.roots[self.root]).filter(|root| !root.is_empty()),
-        );
-        let (place, sequence) = match (segments, reader.open(self.old)) {
-            ([], _) => (String::from(root.unwrap_or("self")), self.old),
-            ([Segment::Part(part, _)], Node::Record(parts)) if part.field == part.name => (
-                format!("{}.{}", root.unwrap_or("self"), part.name),
-                reader.parts(parts).find(|(other, _)| other.name == part.name)?.1,
-            ),
-            _ => return None,
-        };
-        match (reader.open(sequence), what) {
-            (Node::Items(old), _) if old.kind != Kind::Seq || old.rows.is_some() => None,
-            (Node::Items(old), What::Values(None, _)) if position == old.len => Some(format!("{place}.len()")),
-            (Node::Items(old), What::Values(_, None)) if position + 1 == old.len => {
-                Some(format!("in {place}.len().checked_sub(1)"))
-            }
-            _ => None,
-        }
-    }
-
-    /// After how many of its steps a change is inside the path of the frame that has this number.
-    fn covered_at(&mut self, number: usize, segments: &[Segment]) -> Option<usize> {
-        let mask = &mut self.mask;
-        mask.paths.clone_from(&self.log.draft.mask.paths);
-        mask.retain(|path| path.number == number);
-        mask.release(0);
-        let Some(mut scope) = mask.root(self.root) else { return Some(0) };
-        for (index, segment) in segments.iter().enumerate() {
-            let inner = match *segment {
-                Segment::Part(part, _) => mask.part(scope, part.name, part.groups),
-                Segment::Variant(name) | Segment::Root(name) => mask.part(scope, name, &[]),
-                Segment::Key(key) => mask.level(scope, self.diff.reader()).and_then(|level| {
-                    let chosen: Vec<_> = mask.choices(level).map(|choice| choice.0).collect();
-                    mask.element(level, key, &chosen, self.diff)
-                }),
-                Segment::Opaque => Some(scope),
-            };
-            let Some(inner) = inner else { return Some(index + 1) };
-            scope = inner;
-        }
-        // A path that goes on to a variant is what allowed the switch.
-        (!scope.is_closed()).then_some(segments.len())
-    }
+    // A path that goes on to a variant is what allowed the switch.
+    (!scope.is_closed()).then_some(segments.len())
 }

@@ -1,43 +1,26 @@
 //! What `cargo frame` learns from a test run. Only that command's builds compile it.
 //!
-//! Each process counts what its checks saw, and writes that to a file of its own as it exits. A line
-//! holds the id of a function, a count and a fact, with tabs between them. The facts are `call`,
-//! `failure`, `name`, `blind` and `change`; none holds a value.
+//! It learns facts, such as that a call changed something at a place. None holds a value. A place is the name of a
+//! watched object and then its steps, with spaces between, and with `[]` for any element. `journal` writes the facts out.
 
 mod blind;
+mod candidates;
 mod change;
+mod journal;
 
-use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 
 use crate::check::frame::Check;
-use crate::host::Lock;
+use crate::check::log::Log;
+use crate::host::Checking;
 use crate::impls::unbounded::Unbounded;
 use crate::model::{Model, Own, Via};
 use crate::report::violation::function_name;
 use crate::schema::Schema;
 use crate::tape::Value;
-
-/// The most facts that are kept of one function. Past that, a change is noted by its first part.
-const FACTS: usize = 400;
-
-static SEEN: Lock<BTreeMap<&'static str, BTreeMap<String, u64>>> = Lock::new(BTreeMap::new());
-
-extern "C" fn write_out() {
-    let Some(folder) = std::env::var_os("FRAME_ASSERT_RECORDS") else { return };
-    let seen = SEEN.with(core::mem::take);
-    let lines =
-        seen.iter().flat_map(|(id, facts)| facts.iter().map(move |(fact, count)| format!("{id}\t{count}\t{fact}\n")));
-    let now = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos();
-    if let Err(error) = std::fs::write(
-        std::path::Path::new(&folder).join(format!("{}-{now}", std::process::id())),
-        lines.collect::<String>(),
-    ) {
-        std::eprintln!("cannot record what the checks saw: {error}");
-    }
-}
 
 /// Whether the command is `infer`, which needs to see every call.
 pub(crate) fn is_inferring() -> bool {
@@ -45,31 +28,43 @@ pub(crate) fn is_inferring() -> bool {
     *IS_INFERRING.get_or_init(|| std::env::var_os("FRAME_ASSERT_INFER").is_some())
 }
 
+/// The name that places give to a watched object.
+fn root_name(log: &Log, root: usize) -> &'static str {
+    Some(log.site.written.roots[root]).filter(|name| !name.is_empty()).unwrap_or("self")
+}
+
 /// What is known of one call.
 #[derive(Default)]
 pub struct Audit {
-    /// The values that a key may turn out to equal, each with the way to write it.
-    candidates: Vec<(&'static str, Value)>,
-    schemas: Vec<&'static Schema>,
-    /// The watched objects that have no model.
-    unmodelled: Vec<usize>,
+    id: &'static str,
+    /// The arguments and the result, each with the way to write it.
+    values: Vec<(&'static str, Value)>,
+    /// The schema of each watched object that has a model.
+    roots: Vec<(usize, Option<&'static Schema>)>,
+    /// Whether nothing can change the receiver through `&`.
+    pub is_frozen: bool,
     /// The method of the result that was false, if it was a failure.
     failure: Option<&'static str>,
 }
 
 impl Audit {
-    pub fn root(&mut self, index: usize, schema: Option<&'static Schema>) {
-        match schema {
-            Some(schema) => self.schemas.push(schema),
-            None => self.unmodelled.push(index),
+    #[must_use]
+    pub fn new(id: &'static str) -> Self {
+        if matches!(Checking::now(), Checking::Suspended) {
+            journal::count(id, ["suspended".into()]);
         }
+        Self { id, ..Self::default() }
+    }
+
+    pub fn root(&mut self, index: usize, schema: Option<&'static Schema>) {
+        self.roots.push((index, schema));
     }
 
     pub fn candidate<T: Model + ?Sized>(&mut self, check: &mut Check, written: &'static str, value: &T) {
         let recording = &mut check.log().draft.recording;
         let recorded = recording.record_apart::<Own, T>(value);
         if !core::mem::take(&mut recording.tables.is_too_deep) {
-            self.candidates.push((written, recorded));
+            self.values.push((written, recorded));
         }
     }
 
@@ -80,49 +75,69 @@ impl Audit {
     }
 
     /// Counts the call, with all that it showed.
-    pub fn note(&self, id: &'static str, check: &mut Check) {
-        let Some(log) = check.log.as_deref() else { return };
-        if !check.is_on() {
-            return count(id, ["skipped".into()].into_iter());
+    pub fn note(&self, check: &mut Check) {
+        let Some(log) = check.log.as_deref().filter(|_| check.is_on()) else {
+            if check.is_enabled && !matches!(Checking::now(), Checking::Suspended) {
+                journal::count(self.id, ["skipped".into()]);
+            }
+            return;
+        };
+        let (calls, mut facts) = (journal::times(self.id, "call"), change::facts(self.id, log, &self.values));
+        if let Some(test) = self.failure {
+            facts.extend((!facts.is_empty()).then(|| "changed by a failure".into()));
+            facts.insert(format!("failure\t{test}"));
         }
-        let calls = SEEN.with(|seen| seen.get(id).and_then(|facts| facts.get("call").copied()).unwrap_or(0));
-        let outcome = if self.failure.is_some() { "failure" } else { "success" };
-        let mut facts: BTreeSet<_> = change::all(log, &self.candidates)
-            .into_iter()
-            .map(|change| format!("change\t{outcome}\t{change}"))
-            .collect();
-        facts.extend(self.failure.map(|test| format!("failure\t{test}")));
         if calls == 0 {
-            facts.insert(format!(
-                "name\t{}\t{}",
-                function_name(log.site.written.meter.owner, log.site.written.meter.function),
-                log.site.written.roots.join("\t")
-            ));
-            facts.extend(
-                self.unmodelled.iter().map(|&root| format!("change\tsuccess\t\tR{}", log.site.written.roots[root])),
-            );
-            facts.extend(self.schemas.iter().flat_map(|schema| blind::unmarked(schema)));
+            facts.extend(self.introduction(log));
         }
         if calls < 64 || calls.is_power_of_two() || log.draft.recording.tables.has_busy_cells {
             facts.extend(blind::unread(log));
         }
-        count(id, facts.into_iter().chain(["call".into()]));
+        journal::count(self.id, facts.into_iter().chain(["call".into()]));
+    }
+
+    /// The facts that are the same in every call.
+    fn introduction(&self, log: &Log) -> BTreeSet<String> {
+        let meter = &log.site.written.meter;
+        let mut facts = BTreeSet::from([format!("name\t{}", function_name(meter.owner, meter.function))]);
+        facts.extend((0..log.site.written.roots.len()).map(|root| format!("root\t{}", root_name(log, root))));
+        facts.extend(self.is_frozen.then(|| "frozen".into()));
+        for &(root, schema) in &self.roots {
+            let name = root_name(log, root);
+            match schema {
+                Some(schema) => facts.extend(blind::unmarked(schema).chain(outline(name, schema, log.site.view))),
+                None => facts.extend([format!("unmodelled\t{name}")]),
+            }
+        }
+        facts
     }
 }
 
-fn count(id: &'static str, facts: impl Iterator<Item = String>) {
-    SEEN.with(|seen| {
-        if seen.is_empty() {
-            crate::host::erased::at_exit(write_out);
-        }
-        let known = seen.entry(id).or_default();
-        for mut fact in facts {
-            if known.len() >= FACTS && !known.contains_key(&fact) {
-                fact.truncate(fact.match_indices('\t').nth(4).map_or(fact.len(), |(end, _)| end));
+/// The places of a model, the nearest first, each with the field that holds it and its groups.
+fn outline(root: &str, schema: &'static Schema, view: &str) -> Vec<String> {
+    let (mut facts, mut pending) = (Vec::new(), alloc::collections::VecDeque::from([(String::from(root), schema)]));
+    for _ in 0..600 {
+        let Some((place, schema)) = pending.pop_front() else { break };
+        let mut step = |name: &str, details: String, inner: Option<&'static Schema>| {
+            facts.push(format!("has\t{place}\t{}\t{name}\t{details}", facts.len()));
+            pending.extend(inner.map(|inner| (format!("{place} {name}"), inner)));
+        };
+        match *schema {
+            Schema::Record(ref record) => {
+                for part in record.parts.iter().filter(|part| part.is_in(view)) {
+                    let inner = (!part.secret).then(part.schema);
+                    step(part.name, format!("{}\t{}", part.field, part.groups.join(" ")), inner);
+                }
             }
-            *known.entry(fact).or_default() += 1;
+            Schema::Block { item, .. } | Schema::Items { value: item, .. } => step("[]", "[]\t".into(), Some(item)),
+            Schema::Option { some: inner, .. }
+            | Schema::Boxed(inner)
+            | Schema::Shared { target: inner, .. }
+            | Schema::Cell { value: inner, .. } => pending.push_front((place, inner)),
+            _ => {}
         }
-    });
+    }
+    facts
 }
 
 /// A parameter, which is seen as a value with no bound if it has no model.

@@ -36,7 +36,7 @@ pub struct Check {
     /// A check that is skipped may still have a log, for the sake of other calls.
     pub(super) is_on: bool,
     /// Whether checks are on in this build, so that a caller may be waiting for notes.
-    pub(super) is_enabled: bool,
+    pub(crate) is_enabled: bool,
     /// It has a bit for each path of fields that the body uses, which is set while that may need a note.
     pub(super) wants: u64,
 }

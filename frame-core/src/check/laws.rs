@@ -135,7 +135,7 @@ fn search(
                     push(
                         olds.as_mut().and_then(Iterator::next).map(|old| old.1),
                         value,
-                        Some(Segment::Part(part, 0)),
+                        Some(Segment::Part(part)),
                         part.secret,
                     );
                 }

@@ -76,7 +76,7 @@ impl Log {
             }
             let Schema::Record(record) = schema else { return Some((path, What::Lent)) };
             let part = record.parts.iter().find(|part| part.field == *field && part.is_in(reader.view))?;
-            path.extend((!is_secret).then_some(Segment::Part(part, record.parts.len())));
+            path.extend((!is_secret).then_some(Segment::Part(part)));
             (scope, schema, is_secret) =
                 (mask.part(scope, part.name, part.groups)?, (part.schema)(), is_secret || part.secret);
         }

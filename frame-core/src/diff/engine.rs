@@ -301,11 +301,11 @@ impl<'t> Diff<'t> {
     }
 
     fn parts(&mut self, old: Parts, new: Parts, task: &Task, jobs: &mut Vec<Job>) -> Option<What> {
-        let (queued, count) = (jobs.len(), old.record.parts.len());
+        let queued = jobs.len();
         for ((part, old), (_, new)) in self.reader.parts(old).zip(self.reader.parts(new)) {
             let scope = self.mask.part(task.scope, part.name, part.groups);
             if let Some(scope) = scope.filter(|_| !self.reader.identical(old, new)) {
-                let (what, segment) = (What::Values(Some(old), Some(new)), Some(Segment::Part(part, count)));
+                let (what, segment) = (What::Values(Some(old), Some(new)), Some(Segment::Part(part)));
                 jobs.push(Job::One(Task { what, scope, segment, is_secret: part.secret, ..*task }));
             }
         }

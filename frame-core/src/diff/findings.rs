@@ -11,8 +11,7 @@ pub(crate) enum Segment {
     /// A watched object other than the receiver.
     Root(&'static str),
     Variant(&'static str),
-    /// A part, and how many its record has.
-    Part(&'static Part, #[cfg_attr(not(frame_assert_audit), expect(dead_code))] usize),
+    Part(&'static Part),
     /// From here on a path cannot follow.
     Opaque,
     Key(Key),

@@ -287,10 +287,10 @@ impl Report<'_> {
         for segment in segments {
             match *segment {
                 Segment::Opaque => {}
-                Segment::Part(&Part { name, .. }, _) if path.is_empty() && self.frame.roots.contains(&name) => {
+                Segment::Part(&Part { name, .. }) if path.is_empty() && self.frame.roots.contains(&name) => {
                     path.extend(["self.", name]);
                 }
-                Segment::Root(name) | Segment::Variant(name) | Segment::Part(&Part { name, .. }, _) => {
+                Segment::Root(name) | Segment::Variant(name) | Segment::Part(&Part { name, .. }) => {
                     path.extend([if path.is_empty() { "" } else { "." }, name]);
                 }
                 Segment::Key(_) if self.frame.is_secret => path.extend(["[", SECRET, "]"]),

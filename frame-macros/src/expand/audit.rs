@@ -7,7 +7,7 @@ use super::frame::Frame;
 use super::{Function, Hooks};
 use crate::plan::audit::Announcement;
 use crate::plan::clauses::Clauses;
-use crate::syntax::signature::Hold;
+use crate::syntax::signature::{Argument, Hold};
 use crate::tokens::code;
 
 /// An expression for the id of a function whose frame is at `span`. It is the same in every build.
@@ -24,9 +24,15 @@ pub(super) fn announce(all: &[Announcement], frame: Span, clauses: &Clauses, fun
             Ident::new("Announced", *span),
             id(frame, &clauses.name.clone().unwrap_or_else(|| function.unraw().to_string())),
         );
-        code!({ #[deprecated = ::core::concat!("frame-assert\t", #id, "\t", #fields)] struct #name; let _ = #name; })
+        code!({ #[deprecated = ::core::concat!("frame-assert\t", #id, "\t", #fields)] struct #name; #[allow(deprecated)] let _ = #name; })
     };
     all.iter().map(announce).collect()
+}
+
+/// The statement that starts the record of a call.
+pub(super) fn start(function: &Function<'_>, frame: Span) -> TokenStream {
+    let id = id(frame, &function.checks.name);
+    code!(let mut audit = __frame::audit::Audit::new(#id);)
 }
 
 /// The statements that gather what the command needs at each end, and the one that notes the call.
@@ -58,6 +64,10 @@ pub(super) fn hooks(function: &Function<'_>, frame: &Frame<'_>) -> (Hooks, Token
             }
         };
     }
-    let id = id(frame.plan.span, &function.checks.name);
-    (hooks, code!(audit.note(#id, &mut check);))
+    if function.checks.scope.receiver().is_some_and(Argument::is_plain_borrow_of_self) && frame.model.is_none() {
+        hooks
+            .before
+            .extend(code!(audit.is_frozen = <__frame::Type<Self>>::HAS_MODEL && <__frame::Type<Self>>::IS_FROZEN;));
+    }
+    (hooks, code!(audit.note(&mut check);))
 }

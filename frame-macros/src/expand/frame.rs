@@ -12,7 +12,7 @@ use crate::plan::reach::Runs;
 use crate::plan::roots::{Held, Root, Source};
 use crate::syntax::frame::Exit;
 use crate::syntax::signature::Hold;
-use crate::tokens::{code, respan, text, warning};
+use crate::tokens::{code, reminder, respan, text};
 
 const OUTLIVED: &str = "cannot check this function: it returns a future whose running cannot be seen, and a watched object has a cell or a getter through which that future could change it: end the body with an async block that names the object itself and not a clone of it, add `+ '_` to an `impl Future`, check at the call site with `assert_frame!`, or write `#[frame(*)]`";
 
@@ -242,8 +242,8 @@ impl Function<'_> {
         // A method whose own frame is not checked still takes notes for its callers.
         let helping = follow.as_ref().map(|follow| code!(let site = const { &#site #noting }; let mut check = __frame::Check::idle(__frame::enabled!()); #follow));
         if let Mode::ToInfer(span) = plan.mode {
-            let before = warning(
-                "FrameToInfer",
+            let before = reminder(
+                "blank_frame",
                 span,
                 "this frame checks nothing until it is filled in: run `cargo frame infer --write`",
             );
@@ -295,8 +295,7 @@ impl Function<'_> {
         });
         let (secret, public) =
             (self.clauses.is_secret.then(|| code!(.secret())), self.clauses.is_public.then(|| code!(.public())));
-        let audit =
-            IS_AUDITED.then(|| code!(let mut audit = <__frame::audit::Audit as ::core::default::Default>::default();));
+        let audit = IS_AUDITED.then(|| audit::start(self, plan.span));
         Hooks {
             before: code!(#outlived #audit let site = const { &#site #completion #evaluating #noting #secret #public }; #dues #before),
             after,

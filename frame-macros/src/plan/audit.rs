@@ -16,6 +16,12 @@ use crate::tokens::text;
 
 pub const IS_ON: bool = cfg!(frame_assert_audit);
 
+/// Whether the command has found that the `#[frame(_)]` at this place does not compile when it is checked.
+pub fn is_refused(blank: Span) -> bool {
+    let list = IS_ON.then(|| std::env::var("FRAME_ASSERT_REFUSED").ok()).flatten().unwrap_or_default();
+    list.lines().any(|line| line == format!("{}:{}", blank.unwrap().file(), blank.unwrap().line()))
+}
+
 /// One warning: its place, and its fields with tabs between them.
 pub struct Announcement(pub Span, pub String);
 
@@ -28,8 +34,10 @@ pub fn announcements(
     body: &TokenStream,
     is_refused: bool,
 ) -> Vec<Announcement> {
-    let mut all =
-        vec![Announcement(ident.span(), format!("function\t{name}\t{}", if scope.is_const { "proved" } else { "" }))];
+    let is_shared = frame.roots.iter().all(|root| root.argument().is_some_and(|own| own.hold == Hold::Shared));
+    let kind = [("const", scope.is_const), ("shared", is_shared)].iter().find(|kind| kind.1).map_or("", |kind| kind.0);
+    let mut all = vec![Announcement(ident.span(), format!("function\t{name}\t{kind}"))];
+    all.extend(framing.options.accept.iter().map(|kind| Announcement(kind.span(), format!("accept\t{kind}"))));
     if let Some(span) = framing.infer {
         all.push(Announcement(
             span,

@@ -159,7 +159,7 @@ impl Plan {
 
         if let (Some(frame), Some(framing), true) = (&frame, &clauses.framing, audit::IS_ON) {
             // No frame but `*` would do for a function that is refused, so none is inferred.
-            let is_refused = framing.infer.is_some() && !errors.is_empty();
+            let is_refused = framing.infer.is_some_and(|blank| !errors.is_empty() || audit::is_refused(blank));
             *announcements =
                 audit::announcements(frame, framing, &scope, (&function.sig.ident, &name), &whole.stream(), is_refused);
             if is_refused {

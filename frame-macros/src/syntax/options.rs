@@ -17,11 +17,15 @@ pub enum When {
 pub struct Options {
     pub view: Option<Ident>,
     pub watch: Vec<Expr>,
+    /// The findings of `cargo frame audit` that are accepted.
+    pub accept: Vec<Ident>,
     pub check: Option<When>,
     pub krate: Option<Path>,
 }
 
-pub const OF_FRAMES: &[&str] = &["view", "watch", "check", "crate"];
+pub const OF_FRAMES: &[&str] = &["view", "watch", "check", "accept", "crate"];
+
+const FINDINGS: &[&str] = &["never_checked", "never_changed", "too_wide", "watches_nothing", "not_compared"];
 
 pub const OF_CONDITIONS: &[&str] = &["check", "crate"];
 
@@ -49,6 +53,12 @@ impl Options {
                 .is_some(),
             "crate" => self.krate.replace(Path::parse_mod_style(input)?).is_some(),
             "check" => self.check.replace(when(input)?).is_some(),
+            "accept" => {
+                let expected = input.error(format!("expected a finding of the audit: `{}`", FINDINGS.join("`, `")));
+                let known = input.parse::<Ident>().ok().filter(|kind| FINDINGS.iter().any(|known| kind == known));
+                self.accept.push(known.ok_or(expected)?);
+                false
+            }
             _ => {
                 self.watch.push(input.parse()?);
                 false
@@ -63,6 +73,7 @@ impl Options {
         self.check = self.check.take().or_else(|| defaults.check.clone());
         self.krate = self.krate.take().or_else(|| defaults.krate.clone());
         self.watch.extend(defaults.watch.iter().cloned());
+        self.accept.extend(defaults.accept.iter().cloned());
     }
 }
 

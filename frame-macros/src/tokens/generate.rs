@@ -55,8 +55,16 @@ pub fn field(place: impl ToTokens) -> TokenStream {
     code!((match &raw const #place { field => unsafe { __frame::Field::new(field) } }))
 }
 
-/// A statement that gives a warning. A macro can do that only by using something deprecated.
+/// A statement that gives a warning, which the user may allow or deny. A macro can give one only through a lint.
+#[cfg(feature = "spec")]
 pub fn warning(name: &str, span: Span, message: &str) -> TokenStream {
     let name = Ident::new(name, span);
     code!({ #[deprecated(note = #message)] struct #name; let _ = #name; })
+}
+
+/// A statement that gives a warning, which stays one even where warnings are denied.
+pub fn reminder(name: &str, span: Span, message: &str) -> TokenStream {
+    let name = Ident::new(name, at(span));
+    let call = code!(span => #name(););
+    code!(#[warn(warnings, unused_must_use)] { #[must_use = #message] const fn #name() -> bool { true } #call })
 }

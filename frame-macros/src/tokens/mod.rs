@@ -9,7 +9,9 @@ mod types;
 
 pub use errors::Errors;
 pub(crate) use generate::code;
-pub use generate::{at, crate_path, field, generated, import, local, warning};
+#[cfg(feature = "spec")]
+pub use generate::warning;
+pub use generate::{at, crate_path, field, generated, import, local, reminder};
 pub use names::{part_field, view_id};
 pub use scan::*;
 pub use text::text;
