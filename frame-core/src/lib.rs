@@ -4,6 +4,10 @@
 //! two under the frame's `mask`, and `report` spells out what it finds. The modules are declared in
 //! the order of their imports: each uses only those above it.
 #![no_std]
+#![cfg_attr(
+    not(target_has_atomic = "ptr"),
+    allow(unused_imports, dead_code, reason = "some models are left out there")
+)]
 #![expect(
     clippy::inline_always,
     clippy::redundant_pattern_matching,

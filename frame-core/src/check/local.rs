@@ -1,7 +1,6 @@
 //! What each thread keeps for its checks.
 
 use alloc::boxed::Box;
-use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::cell::Cell;
 use core::mem::ManuallyDrop;
@@ -11,6 +10,7 @@ use super::log::Log;
 use super::meter::{Accounts, Rests};
 use super::sharing::Call;
 use crate::host::per_thread;
+use crate::host::sync::Arc;
 use crate::notes::Loan;
 use crate::report::violation::Meter;
 

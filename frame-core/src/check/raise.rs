@@ -2,10 +2,10 @@
 
 use alloc::boxed::Box;
 use alloc::string::{String, ToString};
-use alloc::sync::Arc;
 use core::cell::Cell;
 use core::mem::ManuallyDrop;
 
+use crate::host::sync::Arc;
 use crate::host::{Lock, Suspension, per_thread};
 #[cfg(feature = "std")]
 use crate::host::{attempt, is_unwinding};
@@ -16,7 +16,7 @@ type Handler = Arc<dyn Fn(&Violation) + Send + Sync>;
 static HANDLER: Lock<Option<Handler>> = Lock::new(None);
 
 pub fn on_violation(handler: impl Fn(&Violation) + Send + Sync + 'static) {
-    let handler: Handler = Arc::new(handler);
+    let handler = Handler::from(Box::new(handler) as Box<dyn Fn(&Violation) + Send + Sync>);
     drop(HANDLER.with(|slot| slot.replace(handler)));
 }
 

@@ -6,10 +6,10 @@
 //! time, and came from neither a call nested in it nor one that encloses it.
 
 use alloc::collections::{BTreeMap, BTreeSet};
-use alloc::sync::Arc;
-use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use core::sync::atomic::Ordering::Relaxed;
 
 use super::local::replace_call;
+use crate::host::sync::{Arc, AtomicUsize};
 use crate::host::{Lock, now, tick};
 use crate::model::Confinement;
 use crate::tape::digest::mix;

@@ -1,13 +1,13 @@
 //! Models as values.
 
 use alloc::boxed::Box;
-use alloc::sync::Arc;
 use core::fmt;
 
 use super::frame::Check;
 use super::log::TOO_DEEP;
 use super::site::Site;
 use crate::diff::{Diff, Findings, Root};
+use crate::host::sync::Arc;
 use crate::mask::Mask;
 use crate::model::{Model, Place};
 use crate::path::Draft;

@@ -2,7 +2,6 @@
 
 use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, BTreeSet};
-use alloc::sync::Arc;
 use alloc::vec::Vec;
 use core::future::poll_fn;
 use core::ops::Range;
@@ -11,6 +10,7 @@ use core::pin::Pin;
 use super::invariant::Subject;
 use super::local::replace_call;
 use super::sharing::{Call, Claim};
+use crate::host::sync::Arc;
 use crate::model::{Model, Place, Recording};
 use crate::tape::{Node, Value};
 

@@ -7,7 +7,12 @@
 use alloc::boxed::Box;
 use core::any::Any;
 use core::cell::UnsafeCell;
-use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, Ordering::SeqCst};
+use core::sync::atomic::Ordering::SeqCst;
+
+use super::sync::{
+    AtomicUsize,
+    atomic::{AtomicBool, AtomicPtr},
+};
 
 fn thread_id() -> usize {
     #[cfg(unix)]

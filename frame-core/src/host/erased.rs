@@ -61,7 +61,7 @@ impl<T: ?Sized> Anchor for alloc::rc::Weak<T> {
     }
 }
 
-impl<T: ?Sized> Anchor for alloc::sync::Weak<T> {
+impl<T: ?Sized> Anchor for super::sync::Weak<T> {
     fn is_alive(&self) -> bool {
         self.strong_count() > 0
     }
@@ -151,13 +151,4 @@ impl<T> Field<T> {
             }
         }
     }
-}
-
-/// Has a function called when the process exits.
-#[cfg(frame_assert_audit)]
-pub(crate) fn at_exit(callback: extern "C" fn()) {
-    unsafe extern "C" {
-        safe fn atexit(callback: extern "C" fn()) -> core::ffi::c_int;
-    }
-    atexit(callback);
 }

@@ -6,6 +6,22 @@ pub(crate) mod erased;
 #[cfg(feature = "std")]
 mod hosted;
 
+/// A target with no compare-and-swap has neither `Arc` nor atomic updates, so there they are built on critical sections.
+pub(crate) mod sync {
+    #[cfg(target_has_atomic = "ptr")]
+    pub(crate) use {
+        alloc::sync::{Arc, Weak},
+        core::sync::atomic,
+    };
+    #[cfg(not(target_has_atomic = "ptr"))]
+    pub(crate) use {
+        portable_atomic as atomic,
+        portable_atomic_util::{Arc, Weak},
+    };
+
+    pub(crate) use self::atomic::AtomicUsize;
+}
+
 use core::cell::Cell;
 use core::marker::PhantomData;
 

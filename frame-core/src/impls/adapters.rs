@@ -2,12 +2,12 @@
 
 use alloc::boxed::Box;
 use alloc::rc::Rc;
-use alloc::sync::Arc;
 use core::fmt::Debug;
 use core::pin::Pin;
 use core::ptr::NonNull;
 
 use super::leaves::{DEBUG, POINTER};
+use crate::host::sync::Arc;
 use crate::model::shape::{Adapted, Shape};
 use crate::model::{Adapter, AsMap, AsOrderedMap, AsSeq, AsSet, Borrows, Describer, Gather, define_walk};
 use crate::schema::{CELL_FREE, FLAT, PLAIN, SEALED, Schema};

@@ -2,11 +2,11 @@
 
 use alloc::boxed::Box;
 use alloc::rc::Rc;
-use alloc::sync::Arc;
 use core::any::type_name;
 use core::cell::{Cell, OnceCell, RefCell};
 use core::sync::atomic::{self, Ordering};
 
+use crate::host::sync::Arc;
 use crate::model::shape::Maybe;
 use crate::model::{Adapter, Confinement, Gate, Model, Own, Walk, define_walk, models};
 use crate::schema::{SEALED, STD_ONLY, Schema};

@@ -3,7 +3,6 @@
 use alloc::borrow::{Cow, ToOwned};
 use alloc::boxed::Box;
 use alloc::rc::{self, Rc};
-use alloc::sync::{self, Arc};
 use core::cell::{Ref, RefMut};
 use core::mem::{ManuallyDrop, needs_drop};
 use core::pin::Pin;
@@ -11,6 +10,7 @@ use core::pin::Pin;
 use super::leaves::POINTER;
 use crate::__facts;
 use crate::host::erased;
+use crate::host::sync::{self, Arc};
 use crate::model::shape::Scalar;
 use crate::model::{Adapter, Live, Model, Own, Sequence, Target, Walk, define_walk, models};
 use crate::schema::{ALL_FACTS, CELL_FREE, EXACT, FLAT, PLAIN, SEALED, Schema};
@@ -141,7 +141,7 @@ impl<'a, A: Adapter<T> + ?Sized, T: ?Sized> Adapter<&'a T> for &A {
 models!(['a, T: Model + ?Sized] &'a T => &'static Own;);
 
 macro_rules! counted {
-    ($($strong:ident $module:ident $outlasts_locks:literal),*) => {$(
+    ($($strong:ident $module:ident $outlasts_locks:literal $(if $has_weak:meta)?),*) => {$(
         impl<A: Adapter<T> + ?Sized, T: ?Sized> Adapter<$strong<T>> for $strong<A> {
             type Shape = A::Shape;
             const SCHEMA: &'static Schema = &Schema::Shared { target: A::SCHEMA, is_counted: true };
@@ -156,6 +156,7 @@ macro_rules! counted {
 
         models!([T: Model + ?Sized] $strong<T> => $strong<Own>;);
 
+        $(#[cfg($has_weak)])?
         impl<T: ?Sized> Model for $module::Weak<T> {
             type Shape = Scalar<$module::Weak<()>>;
             const SCHEMA: &'static Schema = POINTER;
@@ -165,4 +166,4 @@ macro_rules! counted {
     )*};
 }
 
-counted!(Rc rc false, Arc sync true);
+counted!(Rc rc false, Arc sync true if target_has_atomic = "ptr");

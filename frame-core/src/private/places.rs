@@ -173,7 +173,7 @@ coercions! {
     [T: ?Sized] &mut T => T;
     [T: ?Sized] Box<T> => T;
     [T: ?Sized] alloc::rc::Rc<T> => T;
-    [T: ?Sized] alloc::sync::Arc<T> => T;
+    [T: ?Sized] crate::host::sync::Arc<T> => T;
     [T: ?Sized + alloc::borrow::ToOwned] alloc::borrow::Cow<'_, T> => T;
     [T] Vec<T> => [T];
     [T, const N: usize] [T; N] => [T];

@@ -1,13 +1,13 @@
 //! Questions to the compiler about the values that a condition shows, and the fields that a getter uses.
 
 use alloc::rc::Rc;
-use alloc::sync::Arc;
 use core::any::type_name;
 use core::marker::PhantomData;
 use core::ops::Deref;
 
 use super::watched::Probe;
 use crate::host::erased::Field;
+use crate::host::sync::Arc;
 use crate::impls::cells::Gated;
 use crate::impls::unbounded::{Unbounded, simple};
 use crate::model::{Gate, Model, Own};

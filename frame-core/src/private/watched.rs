@@ -129,7 +129,7 @@ successors! {
     [] T: |result| Some(result);
     [] Box<T>: |result| Some(result);
     [] alloc::rc::Rc<T>: |result| Some(result);
-    [] alloc::sync::Arc<T>: |result| Some(result);
+    [] crate::host::sync::Arc<T>: |result| Some(result);
     [] core::pin::Pin<Box<T>>: |result| Some(result);
     [] Option<T>: |result| result.as_ref();
     [E] Result<T, E>: |result| result.as_ref().ok();
@@ -145,7 +145,7 @@ pub trait Infallible<T> {}
 impl<T> Infallible<T> for T {}
 impl<T> Infallible<T> for Box<T> {}
 impl<T> Infallible<T> for alloc::rc::Rc<T> {}
-impl<T> Infallible<T> for alloc::sync::Arc<T> {}
+impl<T> Infallible<T> for crate::host::sync::Arc<T> {}
 impl<T> Infallible<T> for core::pin::Pin<Box<T>> {}
 
 pub fn infallible<T, R: Infallible<T>>(_: &R) {}
