@@ -33,6 +33,7 @@
 //! The manual is the `docs` folder of this package.
 
 #![no_std]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 #![warn(missing_docs)]
 
 pub mod adapt;
