@@ -126,7 +126,7 @@ pub use frame_assert_macros::model;
 /// | `*` | Anything |
 ///
 /// A guard, `if condition`, may follow the paths, and then the options `view = name`, `watch = expr`,
-/// `check = always | never | sampled | if condition` and `crate = path`. On an impl block, `#[frame]` makes each
+/// `check = always | never | sampled | if condition`, `accept = finding` and `crate = path`. On an impl block, `#[frame]` makes each
 /// bare `&self` method an [`observer`], and asks for a frame on each `&mut self` one.
 ///
 /// ```

@@ -9,7 +9,6 @@ macro_rules! pages {
 
 pages! {
     readme "README.md"
-    guide "docs/guide.md"
     models "docs/models.md"
     frames "docs/frames.md"
     functions "docs/functions.md"
@@ -25,3 +24,6 @@ pages!(specifications "docs/specifications.md");
 
 #[cfg(feature = "tokio")]
 pages!(services "docs/services.md");
+
+#[cfg(feature = "explore")]
+pages!(guide "docs/guide.md" exploring "docs/exploring.md");
