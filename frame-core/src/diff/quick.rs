@@ -190,7 +190,12 @@ impl Quick<'_, '_> {
         let (mut table, mut unpaired) = (Table::<2>::new(old.len + old.len / 2), old.len);
         while left > 0 {
             let key = reader.skip(old.key, at);
-            let (slot, end) = (table.find(digest_at(reader.bytes, at, key), |_| false), reader.skip(old.value, key));
+            let is_same = |known| reader.are_equal(known as usize, at, key - at);
+            let (slot, end) = (table.find(digest_at(reader.bytes, at, key), is_same), reader.skip(old.value, key));
+            // Keys that are repeated would pile up here, and only the full comparison can match them.
+            if table.slots[slot][0] != 0 {
+                return false;
+            }
             #[expect(clippy::cast_possible_truncation, reason = "the tape is short enough")]
             let entry = [at as u32, end as u32];
             (table.slots[slot], at, left) = (entry, end, left - 1);
