@@ -207,3 +207,27 @@ async fn it_awaits_in_place() {
     let report = *run.run_until(faulty).await.unwrap_err().into_panic().downcast::<String>().unwrap();
     assert_eq!(report.matches("desk.tick().await;").count(), 3);
 }
+
+#[test]
+fn the_guide_shows_its_report() {
+    #[derive(Default, Model)]
+    struct Shop {
+        stock: HashMap<String, u32>,
+    }
+    impl Shop {
+        fn sell(&mut self, item: &str) -> Option<()> {
+            *self.stock.get_mut(item).filter(|count| **count > 0)? -= 1;
+            Some(())
+        }
+
+        #[frame(stock[item])]
+        fn take_back(&mut self, item: &str) {
+            self.stock.retain(|_, count| *count > 0);
+            *self.stock.entry(item.to_owned()).or_default() += 1;
+        }
+    }
+    let report = failure(|| explore!(shop = Shop::default(), [shop.sell(_), shop.take_back(_)]));
+    let (start, rest) = report.split_once("  checked at ").unwrap();
+    let guide = include_str!("../../docs/guide.md");
+    assert!(guide.contains(start) && guide.contains(rest.split_once('\n').unwrap().1), "{report}");
+}
