@@ -131,8 +131,9 @@ fn panics_violations_and_dropped_futures_leak_nothing() {
     };
     (0..5).for_each(|_| round());
     let before = bytes();
-    (0..50).for_each(|_| round());
-    assert_eq!(bytes(), before);
+    (0..2000).for_each(|_| round());
+    // The name of a function whose checks have taken some time is kept, once.
+    assert!(bytes().wrapping_sub(before) < 2000, "{before} bytes became {}", bytes());
 }
 
 #[test]

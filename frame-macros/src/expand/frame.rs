@@ -242,11 +242,8 @@ impl Function<'_> {
         // A method whose own frame is not checked still takes notes for its callers.
         let helping = follow.as_ref().map(|follow| code!(let site = const { &#site #noting }; let mut check = __frame::Check::idle(__frame::enabled!()); #follow));
         if let Mode::ToInfer(span) = plan.mode {
-            let before = reminder(
-                "blank_frame",
-                span,
-                "this frame checks nothing until it is filled in: run `cargo frame infer --write`",
-            );
+            let before =
+                reminder(span, "this frame checks nothing until it is filled in: run `cargo frame infer --write`");
             return Hooks { before: code!(#before #helping), after: TokenStream::new() };
         }
         if plan.mode != Mode::Run {

@@ -63,8 +63,6 @@ pub fn warning(name: &str, span: Span, message: &str) -> TokenStream {
 }
 
 /// A statement that gives a warning, which stays one even where warnings are denied.
-pub fn reminder(name: &str, span: Span, message: &str) -> TokenStream {
-    let name = Ident::new(name, at(span));
-    let call = code!(span => #name(););
-    code!(#[warn(warnings, unused_must_use)] { #[must_use = #message] const fn #name() -> bool { true } #call })
+pub fn reminder(span: Span, message: &str) -> TokenStream {
+    quote::quote_spanned!(span=> #[warn(warnings, unfulfilled_lint_expectations)] { #[expect(unused_labels, reason = #message)] {} })
 }
