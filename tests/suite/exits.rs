@@ -245,3 +245,15 @@ fn the_attributes_go_on_blocks_and_traits_and_keep_a_future_send() {
     assert_eq!(*Handle::default().get_mut(), 0);
     assert_eq!(paths(|| cancel(1, shelf().add())), ["len"]);
 }
+
+#[test]
+fn there_is_a_stop_before_a_macro_that_awaits() {
+    #[cancel_safe]
+    async fn take(books: &mut Vec<u8>, is_early: bool) -> Option<u8> {
+        let early = is_early.then(|| books.pop());
+        tokio::select! { () = async {} => {} }
+        early.unwrap_or_else(|| books.pop())
+    }
+    let test = |is_early| block_on(cancel_everywhere(|| async { take(&mut vec![1], is_early).await }));
+    assert_eq!((test(false), paths(|| test(true))), (1, vec!["books[0]".to_owned()]));
+}

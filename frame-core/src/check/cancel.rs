@@ -59,7 +59,8 @@ pub async fn cancel_everywhere<F: Future>(mut make: impl FnMut() -> F) -> usize 
         if run.await {
             assert!(
                 dropped > 0,
-                "`cancel_everywhere` met no stop: the future must await inside a `#[cancel_safe]` function whose checks are on"
+                "`cancel_everywhere` met no stop: the future must await inside a `#[cancel_safe]` function whose checks are on, \
+                 and do so itself, not in a task that it spawns"
             );
             return dropped;
         }

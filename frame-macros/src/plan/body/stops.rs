@@ -4,13 +4,33 @@
 //! future.await    =>    ((future, stops.stop().await).0.await, stops.pass()).0
 //! ```
 
-use proc_macro2::Group;
+use proc_macro2::{Group, Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr};
+use syn::{Block, Expr, Stmt};
 
 use crate::syntax::source::is_shallow;
 use crate::tokens::{code, regroup};
+
+/// What comes before and after an `.await`. The stop has the span of the user's token, which is then its location.
+fn around(span: Span) -> (TokenStream, TokenStream) {
+    let stop = quote_spanned!(span => stop());
+    (
+        code!(if let __frame::Some(stops) = stops { stops.#stop.await }),
+        code!(if let __frame::Some(stops) = stops {
+            stops.pass()
+        }),
+    )
+}
+
+/// The place of a macro that awaits. The `select!` of a channel library, which blocks, starts with `recv` or `send`.
+fn awaiting(call: &syn::Macro) -> Option<Span> {
+    let name = &call.path.segments.last()?.ident;
+    let blocks = ["recv", "send"]
+        .iter()
+        .any(|word| call.tokens.clone().into_iter().next().is_some_and(|it| it.to_string() == *word));
+    (["select", "join", "try_join"].iter().any(|known| name == known) && !blocks).then(|| name.span())
+}
 
 struct Marker;
 
@@ -21,17 +41,27 @@ impl VisitMut for Marker {
             return;
         }
         visit_mut::visit_expr_mut(self, expr);
-        if let Expr::Await(syn::ExprAwait { base, await_token, .. }) = expr {
-            // The stop has the span of the user's `await`, which is then its location.
-            let stop = quote_spanned!(await_token.span => stop());
-            let (before, after) = (
-                code!(if let __frame::Some(stops) = stops { stops.#stop.await }),
-                code!(if let __frame::Some(stops) = stops {
-                    stops.pass()
-                }),
-            );
-            *expr = Expr::Verbatim(code!(await_token.span => ((#base, #before).0.#await_token, #after).0));
+        match expr {
+            Expr::Await(syn::ExprAwait { base, await_token, .. }) => {
+                let (before, after) = around(await_token.span);
+                *expr = Expr::Verbatim(code!(await_token.span => ((#base, #before).0.#await_token, #after).0));
+            }
+            Expr::Macro(call) if let Some(span) = awaiting(&call.mac) => {
+                let before = around(span).0;
+                *expr = Expr::Verbatim(code!(span => match #before { () => #call }));
+            }
+            _ => {}
         }
+    }
+
+    fn visit_stmt_mut(&mut self, statement: &mut Stmt) {
+        if let Stmt::Macro(syn::StmtMacro { attrs, mac, semi_token }) = statement
+            && attrs.is_empty()
+            && awaiting(mac).is_some()
+        {
+            *statement = Stmt::Expr(Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: mac.clone() }), *semi_token);
+        }
+        visit_mut::visit_stmt_mut(self, statement);
     }
 
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
