@@ -120,7 +120,7 @@ impl Inferrer<'_> {
             .or_else(|| self.range(place, times).filter(|_| ages != ["new"]).map(|range| vec![range]))
             .or_else(|| (0..3).find_map(|stars| covered(stars, true)))
             .or_else(|| self.any_one(place, &sights).filter(|_| widest == "*" && times >= STRONG && !is_looped));
-        let Some(keys) = keys.filter(|_| times > 0) else { return vec![widest.into()] };
+        let Some::<Vec<String>>(keys) = keys.filter(|_| times > 0) else { return vec![widest.into()] };
         let (count, name) = (facts.count(&["call"]), named(place));
         match facts.count(&["variety", place]) {
             // The calls are many, but few of them came here.
@@ -131,7 +131,9 @@ impl Inferrer<'_> {
             2 => self.doubt(Confidence::Likely(format!("`{name}` changed at only two different keys"))),
             _ => {}
         }
-        keys
+        // A key that the function hands out, and that was always fresh, is meant to be.
+        let is_fresh = |key: &str| ages == ["new"] && times >= STRONG && words(key).first() == Some(&"result");
+        keys.into_iter().map(|key: String| if is_fresh(&key) { format!("new {key}") } else { key }).collect()
     }
 
     /// A range that no change lay outside, and whose ends the changes often reached.

@@ -163,11 +163,26 @@ impl Inferrer<'_> {
             || self.facts.parts(place).iter().any(|part| part.name == "[]");
         Some(match self.writes.get(place) {
             _ if self.facts.count(&["changed", place]) > 0 => Node::Whole,
+            Some(Write::Whole) if is_collection && self.seen(place) > 0 => self.swept(place),
             Some(Write::Whole) => Node::Whole,
             _ if is_collection => self.elements(place),
             Some(_) => Node::Whole,
             None => self.parts(place),
         })
+    }
+
+    /// A collection that the body can rewrite whole. If the tests saw much less, that branch may never have run.
+    fn swept(&mut self, place: &str) -> Node {
+        let before = self.confidence.clone();
+        let keys = self.keys(place, &["new", "old"]);
+        let was_sure = std::mem::replace(&mut self.confidence, before) == Confidence::Sure;
+        if was_sure && keys != ["*"] {
+            self.doubt(Confidence::Likely(format!(
+                "the body can write to all of `{}`, but no test saw it",
+                named(place)
+            )));
+        }
+        Node::Whole
     }
 
     fn parts(&mut self, place: &str) -> Node {
