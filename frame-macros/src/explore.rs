@@ -199,7 +199,7 @@ impl Entry {
             // It is opened twice, for a `Result<Option<_>, _>`.
             None if self.keeps_result => code!(span => #number => run.step(async {
                 match #expr {
-                    result => (&&&(&&(&&__explore::Probe(__frame::Some(&result))).open()).open()).keep_in(run),
+                    result => (&&&&(&&(&&__explore::Probe(__frame::Some(&result))).open()).open()).keep_in(run),
                 };
             }).await,),
             None => code!(span => #number => run.step(async { let _ = #expr; }).await,),

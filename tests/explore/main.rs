@@ -202,6 +202,10 @@ impl Desk {
 #[tokio::test]
 async fn it_awaits_in_place() {
     explore!(desk = Desk::new(false), [desk.tick().await], cases = 20);
+    assert!(
+        failure(|| explore!(desk = Desk::new(true), [desk.tick()], cases = 1))
+            .contains("never ran, because it gives a future")
+    );
     let run = tokio::task::LocalSet::new();
     let faulty = run.spawn_local(async { explore!(desk = Desk::new(true), [desk.tick().await]) });
     let report = *run.run_until(faulty).await.unwrap_err().into_panic().downcast::<String>().unwrap();

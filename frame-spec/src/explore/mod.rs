@@ -16,7 +16,8 @@ use crate::search::{Settings, Subject, search};
 /// The traits that an expansion needs in scope.
 pub mod probing {
     pub use super::results::{
-        Discards as _, Keeps as _, KeepsNothing as _, Opens as _, OpensNothing as _, Shows as _, ShowsNothing as _,
+        Discards as _, Keeps as _, KeepsNothing as _, Opens as _, OpensNothing as _, Refuses as _, Shows as _,
+        ShowsNothing as _,
     };
 }
 

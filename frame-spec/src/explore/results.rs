@@ -5,6 +5,7 @@
 use std::fmt::Debug;
 
 use super::Run;
+use super::run::Obstacle;
 
 pub struct Probe<'a, T>(pub Option<&'a T>);
 
@@ -37,6 +38,15 @@ impl<'a, T> OpensNothing<'a, T> for Probe<'a, T> {
         Self(self.0)
     }
 }
+
+/// A future that is not awaited has run nothing.
+pub trait Refuses {
+    fn keep_in(&self, run: &Run) {
+        run.give_up(Obstacle::NotAwaited);
+    }
+}
+
+impl<T: Future> Refuses for &&&Probe<'_, T> {}
 
 /// A reference is not kept.
 pub trait Discards {

@@ -18,6 +18,7 @@ use crate::quiet::quietly;
 pub(super) enum Obstacle {
     NoValue(&'static str),
     NothingToPick,
+    NotAwaited,
     Precondition(Violation),
 }
 
@@ -28,6 +29,7 @@ impl Obstacle {
                 "nothing supplies a `{name}` for its `_`: build one from parts, as in `Id(_)`, `&_` or `Some(_)`, or \
                  write `pick([..])`"
             ),
+            Self::NotAwaited => "it gives a future: add `.await`, or a `;` if it is meant to be dropped".into(),
             Self::NothingToPick => "its `pick` never had an item".into(),
             Self::Precondition(violation) => format!("its precondition never held:\n{violation}"),
         }
