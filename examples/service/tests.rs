@@ -53,3 +53,11 @@ fn explored() {
         [shop.restock(_, _), shop.place(Order { item: _, count: _, is_shipped: false }), shop.ship(_)]
     );
 }
+
+#[tokio::test]
+async fn all_is_well_when_nothing_goes_wrong() {
+    let service = open().await;
+    let (first, second) = (service.place("tea", 1).await.unwrap(), service.place_hastily("tea", 2).await.unwrap());
+    assert_eq!((service.ship(first).await, service.ship_hastily(second).await), (Ok(()), Ok(())));
+    assert_eq!(service.restock("open up", "tea", 1).await, Err(Error::WrongPassword));
+}

@@ -1,6 +1,6 @@
 //! Finds what is amiss with the frames that are written, and reports it as rustc would.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -30,6 +30,8 @@ struct Auditor {
     source: Source,
     /// The types that nothing can change through `&`.
     frozen: BTreeSet<String>,
+    /// For the place of each path, how many functions have it and whether any has used it. The methods of a block share its paths.
+    paths: BTreeMap<Place, (usize, bool)>,
 }
 
 impl Auditor {
@@ -90,6 +92,7 @@ impl Auditor {
             let ends =
                 twins.flat_map(|(number, _)| facts.all(&["used", &number.to_string()])).map(|(fields, _)| fields[0]);
             let (kind, what, suggestion) = match ends.collect::<Vec<_>>()[..] {
+                _ if matches!(self.paths[&path.place], (2.., true)) => continue,
                 [] if facts.count(&["unmodelled", &path.text]) > 0 => continue,
                 [] => ("never changed", "did not change", None),
                 [end] if let Some(narrower) = narrower(function, &inferred, path, end) => {
@@ -143,7 +146,16 @@ fn narrower(function: &Function, inferred: &Inferred, path: &Path, place: &str) 
 
 pub fn report(project: &Project, functions: &Functions, deny: bool, json: bool) -> Result<ExitCode> {
     let (functions, mut said) = (functions.sorted(), BTreeSet::new());
-    let mut auditor = Auditor { source: Source::read(&project.root), frozen: BTreeSet::new() };
+    let mut auditor = Auditor { source: Source::read(&project.root), frozen: BTreeSet::new(), paths: BTreeMap::new() };
+    for function in &functions {
+        for place in function.paths.values().map(|path| &path.place).collect::<BTreeSet<_>>() {
+            let mut numbers =
+                function.paths.iter().filter(|(_, path)| path.place == *place).map(|(number, _)| number.to_string());
+            let (sharers, is_used) = auditor.paths.entry(place.clone()).or_default();
+            *sharers += 1;
+            *is_used |= numbers.any(|number| function.facts.all(&["used", &number]).next().is_some());
+        }
+    }
     let frozen = functions.iter().filter(|function| function.facts.count(&["frozen"]) > 0);
     auditor.frozen = frozen.filter_map(|function| auditor.owner(function)).collect();
     let mut findings: Vec<_> = functions.iter().flat_map(|function| auditor.findings(function)).collect();

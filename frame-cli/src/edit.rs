@@ -36,7 +36,8 @@ pub fn filled(source: &str, function: &Function, frame: &str, sees_observer: boo
     source.get(blank.bytes()).filter(|blank| blank.trim_matches(['"', ' ']) == "_")?;
     let (before, after) = (source.get(attribute.start..blank.start)?, source.get(blank.end..attribute.end)?);
     if !frame.is_empty() {
-        let line = (source[..blank.start].rsplit('\n').next()?, source[blank.end..].lines().next()?);
+        let line =
+            (source[..blank.start].rsplit('\n').next()?, source[blank.end..].lines().next()?.split(" //").next()?);
         return Some(
             [before, &wrapped(frame, line, if source.contains("\r\n") { "\r\n" } else { "\n" }), after].concat(),
         );

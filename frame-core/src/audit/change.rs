@@ -20,7 +20,7 @@ use super::{journal, root_name};
 use crate::check::log::Log;
 use crate::diff::{Diff, Findings, Root, Segment, What};
 use crate::mask::{Key, Keys, Mask};
-use crate::tape::digest::Hasher;
+use crate::tape::digest::{Hasher, mix};
 use crate::tape::{Node, Value};
 
 /// Of so many keys of one collection, or fewer, each is described in full.
@@ -111,11 +111,12 @@ impl Describer<'_, '_> {
         facts: &mut BTreeSet<String>,
     ) {
         let position = |key: &Key| if let Key::Position(position) = *key { Some(position as u128) } else { None };
-        let hash = match keys[0] {
-            Key::Position(position) => Some((position as u64) << 20 | keys.len() as u64),
-            Key::Value(value) => Hasher::default().hash(&self.diff.reader, value),
+        let hash = |key: &Key| match *key {
+            Key::Position(position) => position as u64,
+            Key::Value(value) => Hasher::default().hash(&self.diff.reader, value).unwrap_or(0),
         };
-        facts.extend(journal::is_novel(id, place, hash.unwrap_or(0)).then(|| format!("variety\t{place}")));
+        let ends = mix(mix(1, hash(&keys[0])), hash(&keys[keys.len() - 1]));
+        facts.extend(journal::is_novel(id, place, ends).then(|| format!("variety\t{place}")));
         let mut ways = BTreeSet::new();
         for &key in keys {
             let mut own = self.ways(key);
