@@ -9,6 +9,7 @@
     clippy::extra_unused_lifetimes,
     clippy::manual_async_fn,
     clippy::unused_async,
+    clippy::unused_async_trait_impl,
     clippy::unnecessary_wraps,
     clippy::needless_pass_by_value,
     clippy::undocumented_unsafe_blocks,

@@ -89,10 +89,13 @@ mod explored {
             (0..graph.node_count()).flat_map(|a| graph.neighbors(node_index(a)).map(move |b| (a, b.index()))).collect()
         };
         finds(7, || {
-            explore!(graph = DiMatrix::<(), ()>::new(), [graph.add_node(()), {
-                let (a, b): (NodeIndex, NodeIndex) = (_, _);
-                assert_frame!(edges(&graph), [(a.index(), b.index())] => graph.update_edge(a, b, ()))
-            }]);
+            explore!(
+                graph = DiMatrix::<(), ()>::new(),
+                [graph.add_node(()), {
+                    let (a, b): (NodeIndex, NodeIndex) = (_, _);
+                    assert_frame!(edges(&graph), [(a.index(), b.index())] => graph.update_edge(a, b, ()))
+                }]
+            );
         });
     }
 
@@ -102,14 +105,17 @@ mod explored {
             cache.key_order().copied().zip(cache.value_order().copied()).collect()
         };
         finds(3, || {
-            explore!(cache = SizedCache::<u8, u8>::with_size(pick(1..4)), [{
-                let key: u8 = _;
-                if entries(&cache).contains_key(&key) {
-                    assert_frame!(entries(&cache), [key] => cache.cache_set(key, _))
-                } else {
-                    assert_frame!(entries(&cache), [key, ?] => cache.cache_set(key, _))
-                }
-            }]);
+            explore!(
+                cache = SizedCache::<u8, u8>::with_size(pick(1..4)),
+                [{
+                    let key: u8 = _;
+                    if entries(&cache).contains_key(&key) {
+                        assert_frame!(entries(&cache), [key] => cache.cache_set(key, _))
+                    } else {
+                        assert_frame!(entries(&cache), [key, ?] => cache.cache_set(key, _))
+                    }
+                }]
+            );
         });
     }
 
@@ -117,20 +123,32 @@ mod explored {
     fn radix_trie() {
         let entries = |trie: &Trie<u8, char>| -> BTreeMap<u8, char> { trie.iter().map(|(k, v)| (*k, *v)).collect() };
         finds(2, || {
-            explore!(trie = Trie::<u8, char>::new(), [
-                { let key: u8 = _; assert_frame!(entries(&trie), [key] => trie.insert(key, _)) },
-                { let key: u8 = _; assert_frame!(entries(&trie), [key] => trie.remove(&key)) },
-            ]);
+            explore!(
+                trie = Trie::<u8, char>::new(),
+                [
+                    {
+                        let key: u8 = _;
+                        assert_frame!(entries(&trie), [key] => trie.insert(key, _))
+                    },
+                    {
+                        let key: u8 = _;
+                        assert_frame!(entries(&trie), [key] => trie.remove(&key))
+                    },
+                ]
+            );
         });
     }
 
     #[test]
     fn bitbybit() {
         finds(1, || {
-            explore!(packed = Packed::DEFAULT, [
-                assert_frame!((packed.x(), packed.y()), 0 => packed = packed.with_x(_)),
-                assert_frame!((packed.x(), packed.y()), 1 => packed = packed.with_y(_)),
-            ]);
+            explore!(
+                packed = Packed::DEFAULT,
+                [
+                    assert_frame!((packed.x(), packed.y()), 0 => packed = packed.with_x(_)),
+                    assert_frame!((packed.x(), packed.y()), 1 => packed = packed.with_y(_)),
+                ]
+            );
         });
     }
 }

@@ -37,14 +37,18 @@ fn main() {
     let (mut noted, mut walked, mut list) = (String::new(), String::new(), String::new());
     for (index, body) in bodies.iter().enumerate() {
         let is_likely = |path: &&str| body.contains(&format!("self.{}", path.split(['.', '[']).next().unwrap()));
-        let paths: Vec<_> = PATHS.split("; ").filter(|path| random.u8(..40) < if is_likely(path) { 14 } else { 3 }).collect();
+        let paths: Vec<_> =
+            PATHS.split("; ").filter(|path| random.u8(..40) < if is_likely(path) { 14 } else { 3 }).collect();
         let guard = ["", "", " if result.is_some()", " if a != b"][random.usize(..4)];
-        let frame = if paths.is_empty() { "#[observer]".into() } else { format!("#[frame({}{guard})]", paths.join(", ")) };
+        let frame =
+            if paths.is_empty() { "#[observer]".into() } else { format!("#[frame({}{guard})]", paths.join(", ")) };
         let signature = "(&mut self, a: usize, b: usize) -> Option<usize>";
         writeln!(noted, "{frame} pub fn method{index}{signature} {{ {body} Some(a) }}").unwrap();
-        writeln!(walked, "{frame} pub fn method{index}{signature} {{ unchecked(|| Self::bare{index}(self, a, b)) }}").unwrap();
+        writeln!(walked, "{frame} pub fn method{index}{signature} {{ unchecked(|| Self::bare{index}(self, a, b)) }}")
+            .unwrap();
         writeln!(walked, "fn bare{index}{signature} {{ {body} Some(a) }}").unwrap();
-        writeln!(list, "({:?}, noted::State::method{index}, walked::State::method{index}),", format!("{frame} {body}")).unwrap();
+        writeln!(list, "({:?}, noted::State::method{index}, walked::State::method{index}),", format!("{frame} {body}"))
+            .unwrap();
     }
     let folder = std::path::PathBuf::from(std::env::var_os("OUT_DIR").unwrap());
     std::fs::write(folder.join("noted.rs"), format!("impl State {{\n{noted}}}")).unwrap();

@@ -48,7 +48,8 @@ fn notes_give_the_verdict_and_the_report_of_a_whole_walk() {
     let (cases, mut tally) = (std::env::var("NOTES_CASES").map_or(12, |cases| cases.parse().unwrap()), [0; 3]);
     for (index, (source, with_notes, whole)) in (0..).zip(METHODS) {
         for seed in (0..cases).map(|case| index << 32 | case) {
-            let (mut noted, mut walked, mut random) = (noted::State::random(seed), walked::State::random(seed), fastrand::Rng::with_seed(!seed));
+            let (mut noted, mut walked, mut random) =
+                (noted::State::random(seed), walked::State::random(seed), fastrand::Rng::with_seed(!seed));
             let (a, b) = (random.usize(..5), random.usize(..5));
             let (found, expected) = (outcome(|| with_notes(&mut noted, a, b)), outcome(|| whole(&mut walked, a, b)));
             assert_eq!(found, expected, "{source} with a = {a}, b = {b}, seed = {seed}");
