@@ -10,6 +10,7 @@ use crate::plan::frame::{FrameCheck, Mode, Proof, UNPROVABLE};
 use crate::plan::notes::Noting;
 use crate::plan::reach::Runs;
 use crate::plan::roots::{Held, Root, Source};
+use crate::plan::scope::Switch;
 use crate::syntax::frame::Exit;
 use crate::syntax::signature::Hold;
 use crate::tokens::{code, reminder, respan, text};
@@ -180,7 +181,10 @@ impl Frame<'_> {
             .map(|_| self.watched(&self.plan.roots[0]))
             .map(|this| code!(check.revisit((&__frame::Probe(&*#this)).live());));
         let late = code!(#successor #late #last #look_ups);
-        let late = (!late.is_empty()).then(|| code!(if check.is_on() { #opening #late }));
+        // With checks off, the constant lets the optimiser see at once that `check` is never lent out, and so drop all of it.
+        let enabled = (!self.plan.late.is_empty() && !matches!(self.plan.switch, Switch::Always))
+            .then(|| code!(__frame::enabled!() &&));
+        let late = (!late.is_empty()).then(|| code!(if #enabled check.is_on() { #opening #late }));
         let leave = self.plan.has_exits().then(|| code!(check.leave_by(__frame::Exit::Return);));
         // In a `#[track_caller]` function, a report would be located at its caller, unless a closure stands between.
         let end = if is_tracking_caller { code!(__frame::run(|| #end)) } else { end };

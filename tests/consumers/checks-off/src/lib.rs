@@ -44,6 +44,19 @@ impl Table {
         self.cells.push(make());
     }
 
+    /// The optimiser may arrange a loop in another way, so this is only searched for calls into the runtime.
+    #[unsafe(no_mangle)]
+    #[cfg_attr(feature = "frames", frame(cells[new *], cells[in result], reads))]
+    pub fn looping(&mut self, values: &[u64]) -> Option<usize> {
+        for &value in values {
+            self.cells.push(value);
+            self.reads.set(self.cells.pop()?);
+            self.name.truncate(9);
+        }
+        *self.cells.first_mut()? += 1;
+        Some(0)
+    }
+
     #[unsafe(no_mangle)]
     #[cfg_attr(feature = "frames", frame(name))]
     pub fn probe_moving(&mut self, name: String) -> String {
