@@ -4,12 +4,12 @@ use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
-use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Token};
 
+use crate::plan::inline::awaits;
 use crate::syntax::source::bounded;
-use crate::tokens::{code, has_word, is_punct, text};
+use crate::tokens::{code, is_punct, text};
 
 const USAGE: &str = "write `explore!(name = make(), [name.call(_), name.other(pick(0..3))])`";
 
@@ -160,24 +160,6 @@ impl VisitMut for Holes {
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
 }
 
-/// Looks for an `.await` that needs the macro to stand in an async function.
-struct Awaits(bool);
-
-impl Visit<'_> for Awaits {
-    fn visit_expr(&mut self, expr: &Expr) {
-        self.0 |= matches!(expr, Expr::Await(_));
-        if !matches!(expr, Expr::Async(_) | Expr::Closure(_)) {
-            syn::visit::visit_expr(self, expr);
-        }
-    }
-
-    fn visit_macro(&mut self, call: &syn::Macro) {
-        let name = call.path.segments.last().map_or_default(|last| last.ident.to_string());
-        self.0 |= matches!(&*name, "join" | "try_join" | "select")
-            || (has_word(&call.tokens, "await") && !has_word(&call.tokens, "async"));
-    }
-}
-
 impl Entry {
     fn listed(&self) -> TokenStream {
         let (marked, functions) = Holes::fill(&self.expr, true);
@@ -225,11 +207,8 @@ pub fn expand(input: &TokenStream) -> TokenStream {
             }
         })
     };
-    let mut awaits = Awaits(false);
-    for entry in &entries {
-        awaits.visit_expr(&entry.expr);
-    }
-    let verdict = if awaits.0 { code!(#search.await) } else { code!(#krate::__spec::now(#search)) };
+    let is_async = entries.iter().any(|entry| awaits(&entry.expr));
+    let verdict = if is_async { code!(#search.await) } else { code!(#krate::__spec::now(#search)) };
     code!({
         use #krate::{__private as __frame, __spec::explore::{self as __explore, probing::*}};
         let mut settings = #krate::__spec::Settings::OF_EXPLORE;

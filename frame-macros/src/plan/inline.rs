@@ -88,8 +88,14 @@ impl AssertFrame {
     }
 }
 
+/// The name of a macro, if it is one of those that are known to await.
+pub fn awaiting_macro(call: &syn::Macro) -> Option<&syn::Ident> {
+    let name = &call.path.segments.last()?.ident;
+    ["join", "try_join", "select", "select_biased"].iter().any(|known| name == known).then_some(name)
+}
+
 /// Whether an expression is seen to await. One whose `.await` is hidden in some other macro does not compile.
-fn awaits(expr: &Expr) -> bool {
+pub fn awaits(expr: &Expr) -> bool {
     struct Search(bool);
     impl Visit<'_> for Search {
         fn visit_expr(&mut self, expr: &Expr) {
@@ -100,9 +106,8 @@ fn awaits(expr: &Expr) -> bool {
         }
 
         fn visit_macro(&mut self, call: &syn::Macro) {
-            let is_named = |name| call.path.segments.last().is_some_and(|last| last.ident == name);
-            self.0 |= ["join", "try_join", "select", "select_biased"].into_iter().any(is_named)
-                || (has_word(&call.tokens, "await") && !has_word(&call.tokens, "async"));
+            self.0 |=
+                awaiting_macro(call).is_some() || (has_word(&call.tokens, "await") && !has_word(&call.tokens, "async"));
         }
 
         fn visit_item(&mut self, _: &syn::Item) {}

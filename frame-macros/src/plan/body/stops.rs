@@ -9,8 +9,9 @@ use quote::{ToTokens, quote_spanned};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Stmt};
 
+use crate::plan::inline::awaiting_macro;
 use crate::syntax::source::is_shallow;
-use crate::tokens::{code, regroup};
+use crate::tokens::{code, is_word, regroup};
 
 /// What comes before and after an `.await`. The stop has the span of the user's token, which is then its location.
 fn around(span: Span) -> (TokenStream, TokenStream) {
@@ -25,11 +26,9 @@ fn around(span: Span) -> (TokenStream, TokenStream) {
 
 /// The place of a macro that awaits. The `select!` of a channel library, which blocks, starts with `recv` or `send`.
 fn awaiting(call: &syn::Macro) -> Option<Span> {
-    let name = &call.path.segments.last()?.ident;
-    let blocks = ["recv", "send"]
-        .iter()
-        .any(|word| call.tokens.clone().into_iter().next().is_some_and(|it| it.to_string() == *word));
-    (["select", "join", "try_join"].iter().any(|known| name == known) && !blocks).then(|| name.span())
+    let first = call.tokens.clone().into_iter().next();
+    let blocks = ["recv", "send"].iter().any(|word| is_word(first.as_ref(), word));
+    awaiting_macro(call).filter(|_| !blocks).map(syn::Ident::span)
 }
 
 struct Marker;
