@@ -36,7 +36,7 @@ struct Auditor {
 
 impl Auditor {
     fn owner(&self, function: &Function) -> Option<String> {
-        self.source.at(&function.place.file, function.place.line, &function.name)?.0.owner_name()
+        self.source.of(function)?.0.owner_name()
     }
 
     /// Whether it was checked, or needs no check: the compiler proves it, or only conditions and getters call it.
@@ -52,8 +52,7 @@ impl Auditor {
         if let Some(reason) = missing_model(&self.source, function) {
             return Some(reason);
         }
-        let (facts, (_, effects)) =
-            (&function.facts, self.source.at(&function.place.file, function.place.line, &function.name)?);
+        let (facts, (_, effects)) = (&function.facts, self.source.of(function)?);
         let is_outside = |steps: &Vec<String>| matches!(mapped(facts, steps), Mapped::Outside);
         let field = effects.writes.keys().next()?.get(1)?;
         // An observer that reads the model may well keep a cache beside it.

@@ -16,7 +16,7 @@ use crate::source::Source;
 
 /// The frame of some functions that share an attribute. `text` is their file's.
 pub fn inferred(source: &Source, text: &str, function: &Function, facts: &Facts, may_use_fields: bool) -> Inferred {
-    let found = source.at(&function.place.file, function.place.line, &function.name);
+    let found = source.of(function);
     // Of a function that a macro writes, a key may use only the words that stand in the macro.
     let written = text.get(function.attribute.end..).and_then(|rest| rest.split("\n}").next()).unwrap_or_default();
     let words = || written.split(|letter: char| !letter.is_alphanumeric() && !"_$".contains(letter));
@@ -34,7 +34,7 @@ pub fn missing_model(source: &Source, function: &Function) -> Option<String> {
     if function.facts.count(&["unmodelled", "self"]) == 0 {
         return None;
     }
-    let found = source.at(&function.place.file, function.place.line, &function.name);
+    let found = source.of(function);
     let Some((ty, generics)) = found.and_then(|(definition, _)| definition.owner.as_ref()) else {
         return Some("`self` has no model here".into());
     };
@@ -75,8 +75,7 @@ fn propose<'a>(source: &Source, text: &str, functions: &[&'a Function]) -> Resul
     if free == facts.all(&["root"]).count() && free > 0 && best.guard.is_none() {
         remark += "; this checks nothing, since the function can change all that it watches";
     }
-    let sees_observer =
-        source.at(&function.place.file, function.place.line, &function.name).is_some_and(|found| found.0.sees_observer);
+    let sees_observer = source.of(function).is_some_and(|found| found.0.sees_observer);
     let mut attributes: Vec<_> = [best, plain]
         .iter()
         .map(|inferred| edit::filled(text, function, &Speller(&facts).frame(inferred), sees_observer))

@@ -8,7 +8,7 @@ use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel};
+use cargo_metadata::diagnostic::{Diagnostic, DiagnosticLevel, DiagnosticSpan};
 use cargo_metadata::{CompilerMessage, Message, MetadataCommand, PackageId};
 
 use crate::records::Functions;
@@ -73,11 +73,15 @@ fn take(arguments: &mut Vec<String>, option: &str) -> Option<PathBuf> {
     joined.or_else(|| (index < arguments.len()).then(|| arguments.remove(index).into()))
 }
 
+/// The place of an error, and then those of the macro calls that led to it.
+fn spans(error: &Diagnostic) -> impl Iterator<Item = &DiagnosticSpan> {
+    let primary = error.spans.iter().find(|span| span.is_primary);
+    std::iter::successors(primary, |span| span.expansion.as_ref().map(|expansion| &expansion.span))
+}
+
 /// Of some attributes, each given by its file and line, the one that an error is most likely to come from.
 pub fn culprit(error: &Diagnostic, attributes: &[(&str, usize)]) -> Option<usize> {
-    let primary = error.spans.iter().find(|span| span.is_primary);
-    let mut spans = std::iter::successors(primary, |span| span.expansion.as_ref().map(|expansion| &expansion.span));
-    spans.find_map(|span| {
+    spans(error).find_map(|span| {
         let is_before = |(_, (file, line)): &(usize, &(&str, usize))| {
             Path::new(&span.file_name).ends_with(file) && *line <= span.line_end
         };
@@ -165,15 +169,12 @@ impl Project {
 
     /// The file and the line of the last `#[frame(_)]` before an error.
     fn blank_behind(&self, error: &Diagnostic) -> Option<String> {
-        let primary = error.spans.iter().find(|span| span.is_primary);
-        std::iter::successors(primary, |span| span.expansion.as_ref().map(|expansion| &expansion.span)).find_map(
-            |span| {
-                let text = fs::read_to_string(self.root.join(&span.file_name)).ok()?;
-                let is_blank = |line: &str| line.replace([' ', '"'], "").contains("frame(_");
-                let (at, _) = text.lines().enumerate().take(span.line_end).filter(|(_, line)| is_blank(line)).last()?;
-                Some(format!("{}:{}", span.file_name, at + 1))
-            },
-        )
+        spans(error).find_map(|span| {
+            let text = fs::read_to_string(self.root.join(&span.file_name)).ok()?;
+            let is_blank = |line: &str| line.replace([' ', '"'], "").contains("frame(_");
+            let (at, _) = text.lines().enumerate().take(span.line_end).filter(|(_, line)| is_blank(line)).last()?;
+            Some(format!("{}:{}", span.file_name, at + 1))
+        })
     }
 
     fn gather(&self, outcome: &Outcome, records: &Path, is_inferring: bool) -> Result<Functions> {

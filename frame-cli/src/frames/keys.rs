@@ -94,19 +94,17 @@ impl Inferrer<'_> {
     /// `ages` says whether it is about the elements that appeared, those that were there, or both.
     pub(super) fn keys(&mut self, place: &str, ages: &[&str]) -> Vec<String> {
         let facts = self.facts;
-        let sight = |(fields, times): (Vec<&'_ str>, u64)| (fields[2] == "5", fields[3].to_owned(), times);
-        let seen: Vec<_> =
-            facts.all(&["keys", place]).filter(|(fields, _)| ages.contains(&fields[0])).map(sight).collect();
         let ways = |ways| str::split(ways, '~').filter(|way| !way.is_empty() && self.admits(way, place)).collect();
-        let sights: Vec<_> = (seen.iter())
-            .map(|(is_many, keys, times)| Sight {
-                keys: keys.split(';').map(ways).collect(),
-                is_many: *is_many,
-                times: *times,
+        let seen = facts.all(&["keys", place]).filter(|(fields, _)| ages.contains(&fields[0]));
+        let sights: Vec<_> = seen
+            .map(|(fields, times)| Sight {
+                keys: fields[3].split(';').map(ways).collect(),
+                is_many: fields[2] == "5",
+                times,
             })
             .collect();
         let times: u64 = sights.iter().map(|sight| sight.times).sum();
-        let are_positions = facts.all(&["keys", place]).any(|(fields, _)| fields[1] == "positions");
+        let are_positions = self.are_positions(place);
         let widest = if ages == ["new"] && (are_positions || times >= STRONG || times == 0) { "new *" } else { "*" };
         let is_looped = self.looped.iter().any(|looped| is_within(looped, place));
         let covered = |stars: usize, has_plurals: bool| {

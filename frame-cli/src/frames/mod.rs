@@ -147,6 +147,11 @@ impl Inferrer<'_> {
         self.facts.count(&["under", place])
     }
 
+    /// Whether the keys of the collection at a place were seen to be positions.
+    fn are_positions(&self, place: &str) -> bool {
+        self.facts.all(&["keys", place]).any(|(fields, _)| fields[1] == "positions")
+    }
+
     fn written(&self, outer: &str) -> impl Iterator<Item = (&String, &Write)> {
         self.writes.iter().filter(move |(place, _)| is_within(place, outer))
     }
@@ -213,7 +218,7 @@ impl Inferrer<'_> {
 
     fn elements(&mut self, place: &str) -> Node {
         let (own, inside) = (self.writes.get(place).copied(), self.node(&format!("{place} []")));
-        let are_positions = self.facts.all(&["keys", place]).any(|(fields, _)| fields[1] == "positions");
+        let are_positions = self.are_positions(place);
         let has_new = self.facts.all(&["keys", place, "new"]).next().is_some();
         let group = |keys: Vec<String>, inside| Elements { keys, are_positions, inside };
         let groups = match (own, inside) {

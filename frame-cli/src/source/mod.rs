@@ -12,6 +12,7 @@ use syn::visit::{self, Visit};
 use syn::{FnArg, Type};
 
 pub use self::writes::{Effects, Write};
+use crate::records::Function;
 
 /// A parameter's name, and then fields, with `[]` for any element.
 pub type Steps = Vec<String>;
@@ -161,9 +162,9 @@ impl Source {
         source
     }
 
-    /// The function whose name stands on this line. There is none if a macro has written it.
-    pub fn at(&self, file: &str, line: usize, name: &str) -> Option<(&Definition, Rc<Effects>)> {
-        let name = name.rsplit("::").next()?;
+    /// The definition of a function that has a frame. There is none if a macro has written it.
+    pub fn of(&self, function: &Function) -> Option<(&Definition, Rc<Effects>)> {
+        let (file, line, name) = (&function.place.file, function.place.line, function.name.rsplit("::").next()?);
         let is_it = |it: &Definition| it.line == line && Path::new(&it.file) == Path::new(file) && it.sig.ident == name;
         self.definitions.iter().position(is_it).map(|index| (&self.definitions[index], self.effects(index)))
     }
