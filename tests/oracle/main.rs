@@ -58,8 +58,12 @@ fn case(values: &[u8], edits: &[u8], frame: &[u8]) -> Result<(bool, bool), TestC
 
     let (mut root, has_aliases) = Root::random(&mut dice(values));
     let pattern = Snapshot::pattern(&root, |check| frame.allow(check));
-    let site = Site::new("edit", "..");
-    let site = if edits.len().is_multiple_of(2) { site } else { site.on(<Type<Root>>::BODY.naming(fields.leak())) };
+    let fields = fields.leak().chunks(1).collect::<Vec<_>>().leak();
+    let site = if edits.len().is_multiple_of(2) {
+        Site::new("edit", "..")
+    } else {
+        <Type<Root>>::BODY.site("edit", "..", fields)
+    };
     let site = Box::leak(Box::new(site));
     let verdict = catch(|| {
         let mut check = Check::new(site, true);

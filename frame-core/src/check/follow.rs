@@ -2,18 +2,18 @@
 //!
 //! ```text
 //! check.follow(site, self);
-//! (if check.wants(0) { check.spot(&self.items).call(Push).whole() }, self.items.push(item)).1;
-//! (if check.wants(1) { check.spot(self).lend(..).whole() }, self.helper(), check.collect(..)).1;
-//! check.revisit(self);
+//! (if check.wants(0) { check.spot(&self.items).call(Push).keep() }, self.items.push(item)).1;
+//! (if check.wants(1) { check.call(.., self, ..) }, self.helper(), check.collect(..)).1;
+//! check.assert_unchanged(0, self);
 //! ```
 
 use alloc::boxed::Box;
 
 use super::frame::{Check, open};
 use super::local::{keep_log, with_loan};
-use super::log::{Entry, Log};
+use super::log::{Entry, Held, Log};
 use super::site::Site;
-use crate::model::Live;
+use crate::model::{AsRoot, Live, Model};
 use crate::notes::spot::{Mark, Spot};
 use crate::notes::{Lent, Loan, ROOT};
 use crate::tape::is_same_name;
@@ -68,11 +68,18 @@ const UNSEEN: &str =
     "a field's model is not known in this impl: replace `where Self: Model` by a bound on each type parameter";
 
 impl Check {
+    /// Starts on the notes of the receiver, and records those of its parts that notes cannot follow.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn follow<T: Model + ?Sized>(&mut self, site: &'static Site, receiver: &T) {
+        self.help(site, receiver);
+        self.snapshot(0, receiver, Held::Alone);
+    }
+
     /// Starts on the notes of the receiver, if this check or its caller needs any.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn follow(&mut self, site: &'static Site, receiver: Option<&dyn Live>) {
-        if let (true, Some(receiver)) = (self.is_enabled && site.noting.parts != 0, receiver) {
-            self.wants = begin(&mut self.log, site, receiver);
+    pub fn help<T: Model + ?Sized>(&mut self, site: &'static Site, receiver: &T) {
+        if self.is_enabled && site.receiver.followed != 0 {
+            self.wants = begin(&mut self.log, site, &AsRoot(receiver), &raw const *receiver as *const u8 as usize);
         }
     }
 
@@ -104,6 +111,22 @@ impl Check {
         self.log().spot(value)
     }
 
+    /// Comes before a call of a method on the receiver itself. If the call has a number, the receiver may be lent to it.
+    /// The flag says whether the call is sure to go to a helper of that name that only reads, if there is one.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn call<T: Model + ?Sized>(
+        &mut self,
+        call: Option<usize>,
+        receiver: &T,
+        method: &Helper,
+        module: &str,
+        is_own: bool,
+    ) {
+        if !(is_own && method.is_read_in(module)) {
+            self.log().call(call, (&AsRoot(receiver), &raw const *receiver as *const u8 as usize), method, module);
+        }
+    }
+
     /// Takes over the notes of the call with this number, if its receiver was lent.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn collect(&mut self, call: usize) {
@@ -111,14 +134,6 @@ impl Check {
             && log.notes.lent.len > 0
         {
             log.collect(call);
-        }
-    }
-
-    /// Looks each noted place up again, once the mask is complete.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub fn revisit(&mut self, receiver: Option<&dyn Live>) {
-        if let (true, Some(receiver)) = (self.is_on, receiver) {
-            self.log().revisit(receiver);
         }
     }
 
@@ -131,9 +146,8 @@ impl Check {
 }
 
 /// It gives the bits of the uses that need notes.
-fn begin(slot: &mut Option<Box<Log>>, site: &'static Site, receiver: &dyn Live) -> u64 {
-    let (noting, address) = (&site.noting, &raw const *receiver as *const u8 as usize);
-    let lent = match if noting.is_helper { with_loan(|loan, _| loan.get()) } else { None } {
+fn begin(slot: &mut Option<Box<Log>>, site: &'static Site, receiver: &dyn Live, address: usize) -> u64 {
+    let lent = match if site.is_helper { with_loan(|loan, _| loan.get()) } else { None } {
         Some(loan) if loan.address == address && loan.id == receiver.id() => loan.parts,
         _ => 0,
     };
@@ -142,37 +156,37 @@ fn begin(slot: &mut Option<Box<Log>>, site: &'static Site, receiver: &dyn Live) 
         None if lent == 0 => return 0,
         None => slot.insert(open(site, false, false)),
     };
-    let own = match log.allowed_parts(0, noting.schema) {
+    let own = match log.allowed_parts(0, site.receiver.schema) {
         Some(allowed) if log.is_on => {
             log.allowed = allowed;
-            noting.parts & !allowed & !site.omitted
+            site.receiver.followed & !allowed & !site.omitted
         }
         _ => 0,
     };
     // With no notes to hand up, one walk of the whole is the quickest way to keep all of it.
-    if lent == 0 && (own == 0 || noting.is_opaque) {
+    if lent == 0 && (own == 0 || site.is_opaque) {
         return 0;
     }
     log.is_borrowed = lent != 0;
-    log.notes.begin(noting.schema, own | lent);
+    log.notes.begin(site.receiver.schema, own | lent);
     log.next = Some(ROOT);
     let mut root = log.spot(Some(receiver));
-    if noting.is_opaque {
-        root.whole();
+    if site.is_opaque {
+        root.keep();
         return 0;
     }
-    if noting.is_deep {
-        root.vet(noting.paths);
+    if site.is_deep {
+        root.vet(site.fields);
     }
-    noting.uses
+    site.uses
 }
 
 fn find(log: &mut Log, path: usize) -> bool {
-    let (noting, notes) = (&log.site.noting, &mut log.notes);
-    log.next = match noting.paths[path] {
+    let (site, notes) = (log.site, &mut log.notes);
+    log.next = match site.fields[path] {
         [] => Some(ROOT),
-        [_] => notes.part(ROOT, noting.firsts[path] as usize),
-        [_, rest @ ..] => notes.part(ROOT, noting.firsts[path] as usize).and_then(|part| notes.find(part, rest)),
+        [_] => notes.part(ROOT, site.firsts[path] as usize),
+        [_, rest @ ..] => notes.part(ROOT, site.firsts[path] as usize).and_then(|part| notes.find(part, rest)),
     };
     matches!(log.next, Some(_))
 }
@@ -180,20 +194,28 @@ fn find(log: &mut Log, path: usize) -> bool {
 impl Spot<'_> {
     /// Lends the place to the call with this number, if its method takes notes. Otherwise the chain goes on.
     pub fn lend(self, call: usize, helper: &Helper, module: &str) -> Self {
-        let (Some((note, value)), true) = (self.at, helper.takes_notes && helper.is_visible(module)) else {
+        let Some((_, value)) = self.place else { return self };
+        self.lend_at(&raw const *value as *const u8 as usize, Some(call), helper, module)
+    }
+
+    #[inline]
+    fn lend_at(self, address: usize, call: Option<usize>, helper: &Helper, module: &str) -> Self {
+        let (Some((note, value)), Some(call), true) =
+            (self.place, call, helper.takes_notes && helper.is_visible(module))
+        else {
             return self;
         };
         let Some(parts) = self.notes.to_lend(note) else { return self.only_if(false) };
-        let loan = Loan { address: &raw const *value as *const u8 as usize, id: value.id(), parts };
+        let loan = Loan { address, id: value.id(), parts };
         self.notes.lent.push(Lent(call, note, with_loan(|slot, _| slot.replace(Some(loan)))));
-        Self { at: None, ..self }
+        Self { place: None, ..self }
     }
 }
 
 impl Log {
     #[inline]
     fn spot<'a>(&'a mut self, value: Option<&'a dyn Live>) -> Spot<'a> {
-        let at = match (self.next, value) {
+        let place = match (self.next, value) {
             (Some(note), Some(value)) => Some((note, value)),
             (Some(_), None) => {
                 self.give_up(UNSEEN);
@@ -201,7 +223,11 @@ impl Log {
             }
             (None, _) => None,
         };
-        Spot { notes: &mut self.notes, recording: &mut self.draft.recording, at }
+        Spot { notes: &mut self.notes, recording: &mut self.draft.recording, place }
+    }
+
+    fn call(&mut self, call: Option<usize>, (receiver, address): (&dyn Live, usize), method: &Helper, module: &str) {
+        self.spot(Some(receiver)).lend_at(address, call, method, module).keep();
     }
 
     fn collect(&mut self, call: usize) {
@@ -232,8 +258,9 @@ impl Log {
         drop(with_loan(|loan, returned| (loan.set(hidden), returned.take()).1));
     }
 
-    fn revisit(&mut self, receiver: &dyn Live) {
-        if self.notes.parts == 0 || self.draft.recording.tables.is_too_deep {
+    /// Looks each noted place up again, once the mask is complete.
+    pub(super) fn revisit(&mut self, receiver: &dyn Live) {
+        if self.draft.recording.tables.is_too_deep {
             return;
         }
         self.draft.recording.split();

@@ -19,7 +19,7 @@ use super::raise::{fail, raise};
 use super::site::Site;
 use super::task::Task;
 use crate::host::{Checking, Suspension, attempt, is_unwinding};
-use crate::model::{Model, Recording};
+use crate::model::{AsRoot, Model, Recording};
 use crate::path::key::Select;
 use crate::path::{Early, Path};
 use crate::report::violation::Meter;
@@ -157,7 +157,7 @@ impl Check {
     /// Runs the initialiser of a lazy static, so that what it changes is not laid to the body.
     pub fn initialise<T: Model + ?Sized>(&mut self, value: &T) {
         if const { T::FACTS & CELL_FREE == 0 } {
-            Recording::default().record(&value, T::FACTS, 0, crate::model::Place::ALONE, &mut |_| ());
+            Recording::default().record(&AsRoot(value), T::FACTS, 0, crate::model::Place::ALONE, &mut |_| ());
         }
     }
 
@@ -168,7 +168,13 @@ impl Check {
         if let Some(log) = &mut *self.log {
             log.snapshot(
                 root,
-                &Watched { value: &value, schema: T::SCHEMA, facts: T::FACTS, address, size: size_of_val(value) },
+                &Watched {
+                    value: &AsRoot(value),
+                    schema: T::SCHEMA,
+                    facts: T::FACTS,
+                    address,
+                    size: size_of_val(value),
+                },
                 held,
             );
         }
@@ -178,7 +184,7 @@ impl Check {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn look_up<T: Model + ?Sized>(&mut self, root: usize, value: &T) {
         if let Some(log) = &mut *self.log {
-            log.look_up(root, &value, T::FACTS);
+            log.look_up(root, &AsRoot(value), T::FACTS);
         }
     }
 
@@ -187,7 +193,7 @@ impl Check {
     #[track_caller]
     pub fn assert_unchanged<T: Model + ?Sized>(&mut self, root: usize, value: &T) {
         if let Some(log) = &mut *self.log {
-            log.look_up(root, &value, T::FACTS);
+            log.look_up(root, &AsRoot(value), T::FACTS);
             self.finish();
         }
     }

@@ -9,7 +9,7 @@ use super::log::{Log, Watched};
 use crate::diff::{Diff, Findings, Root, Segment, Trail, What};
 use crate::host::Suspension;
 use crate::mask::{Key, Mask, Scope};
-use crate::model::AnyModel;
+use crate::model::Live;
 use crate::report::secrets::secret_objects;
 use crate::schema::{Kind, Schema};
 use crate::tape::digest::Hasher;
@@ -70,11 +70,11 @@ impl Log {
     }
 
     /// Has the values of a watched object asked from now on, and asks the object itself.
-    pub(super) fn ask_root(&mut self, root: usize, value: &dyn AnyModel) {
+    pub(super) fn ask_root(&mut self, root: usize, value: &dyn Live) {
         let (tables, _suspension) = (&mut self.draft.recording.tables, Suspension::begin());
         tables.is_asking = self.laws.is_asked(root);
         if tables.is_asking {
-            tables.broken.extend(value.broken_itself().map(|broken| (ROOTS + root, "", broken)));
+            tables.broken.extend(value.broken_invariant().map(|broken| (ROOTS + root, "", broken)));
         }
     }
 

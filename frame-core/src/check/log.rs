@@ -17,7 +17,7 @@ use super::skipped::CellTypes;
 use crate::buffers::Stack;
 use crate::host::attempt;
 use crate::mask::{Exit, Step, follow};
-use crate::model::{AnyModel, Place};
+use crate::model::{Live, Place};
 use crate::notes::Notes;
 use crate::path::Draft;
 use crate::report::violation::function_name;
@@ -37,7 +37,7 @@ pub enum Held {
 
 /// A watched object, and what its type says of it.
 pub(super) struct Watched<'a> {
-    pub value: &'a dyn AnyModel,
+    pub value: &'a dyn Live,
     pub schema: &'static Schema,
     pub facts: u8,
     pub address: usize,
@@ -299,12 +299,15 @@ impl Log {
     }
 
     /// Records the entries of a watched object again, after the body.
-    pub fn look_up(&mut self, root: usize, value: &dyn AnyModel, facts: u8) {
-        let mut index = 0;
+    pub fn look_up(&mut self, root: usize, value: &dyn Live, facts: u8) {
+        let (mut index, snapshots) = (0, self.entries.len);
+        if root == 0 && self.notes.parts != 0 && self.is_on {
+            self.revisit(value);
+        }
         if self.laws.is_watching {
             self.ask_root(root, value);
         }
-        while index < self.entries.len {
+        while index < snapshots {
             let (entry, recording) = (&mut self.entries.items[index], &mut self.draft.recording);
             index += 1;
             if entry.root != root || (entry.is_free && !cfg!(frame_assert_audit)) {

@@ -10,6 +10,7 @@ mod laws;
 mod local;
 pub(crate) mod log;
 pub(crate) mod meter;
+pub(crate) mod proof;
 pub(crate) mod raise;
 mod reserve;
 mod sharing;

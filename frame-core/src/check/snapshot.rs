@@ -9,7 +9,7 @@ use super::site::Site;
 use crate::diff::{Diff, Findings, Root};
 use crate::host::sync::Arc;
 use crate::mask::Mask;
-use crate::model::{Model, Place};
+use crate::model::{AsRoot, Model, Place};
 use crate::path::Draft;
 use crate::report::render::Renderer;
 use crate::report::secrets::secret_objects;
@@ -46,7 +46,7 @@ impl Snapshot {
         let mut check = Check::always(const { &Site::new("", "") });
         paths(&mut check);
         let Draft { mask, recording, .. } = &mut check.log().draft;
-        let root = Value::new(T::SCHEMA, recording.record(&value, T::FACTS, 0, Place::ALONE, &mut |_| ()));
+        let root = Value::new(T::SCHEMA, recording.record(&AsRoot(value), T::FACTS, 0, Place::ALONE, &mut |_| ()));
         assert!(!recording.tables.is_too_deep, "cannot take a snapshot: {TOO_DEEP}");
         let (reader, mut own) = (recording.reader(), Mask::default());
         own.absorb(mask, 0);

@@ -11,7 +11,7 @@ use super::invariant::Subject;
 use super::local::replace_call;
 use super::sharing::{Call, Claim};
 use crate::host::sync::Arc;
-use crate::model::{Model, Place, Recording};
+use crate::model::{AsRoot, Model, Place, Recording};
 use crate::tape::{Node, Value};
 
 /// The call, if it watches shared cells, and its view; and the objects that are midway while it is polled.
@@ -38,7 +38,7 @@ impl Sight {
     fn of<T: Model + ?Sized>(value: &T, view: &'static str) -> Self {
         let Self { mut recording, mut cells } = Self::default();
         recording.tables.view = view;
-        let at = recording.record(&value, T::FACTS, 0, Place::SHARED, &mut |_| ());
+        let at = recording.record(&AsRoot(value), T::FACTS, 0, Place::SHARED, &mut |_| ());
         let mut pending = Vec::from_iter((!recording.tables.is_too_deep).then_some(Value::new(T::SCHEMA, at)));
         let (reader, mut objects) = (recording.reader(), BTreeSet::new());
         while let Some(value) = pending.pop() {

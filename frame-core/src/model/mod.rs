@@ -11,9 +11,9 @@ use core::cell::Cell;
 use core::marker::PhantomData;
 
 pub use describe::{AsMap, AsOrderedMap, AsSeq, AsSet, Describer, Gather};
-pub(crate) use live::Whole;
+pub(crate) use live::{AsRoot, Walked};
 pub use live::{Live, Sequence};
-pub(crate) use recording::{AnyModel, Recording};
+pub(crate) use recording::Recording;
 pub use walk::{Borrows, Gate, Walk};
 pub(crate) use walk::{Confinement, Place, Target, walk_items};
 

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
-use super::{Adapter, Broken, Confinement, Model, Place, Walk};
+use super::{Adapter, Broken, Confinement, Place, Walk, Walked};
 use crate::buffers::{Stack, Table};
 use crate::host::{Floor, Suspension, nanoseconds};
 use crate::schema::{CELL_FREE, Schema};
@@ -174,7 +174,7 @@ impl Recording {
     /// called before each cell that other calls can reach is read, and learns whether it is confined to this thread.
     pub fn record(
         &mut self,
-        value: &dyn AnyModel,
+        value: &dyn Walked,
         facts: u8,
         omitted: u64,
         place: Place,
@@ -225,39 +225,12 @@ impl Recording {
 /// A borrowed `T`, recorded as what `A` sees of it.
 struct Seen<'a, A, T: ?Sized>(&'a T, PhantomData<A>);
 
-impl<A: Adapter<T>, T: ?Sized> AnyModel for Seen<'_, A, T> {
+impl<A: Adapter<T>, T: ?Sized> Walked for Seen<'_, A, T> {
     #[inline]
     fn walk_without<'w>(&self, _: u64, walk: &mut Walk<'w>)
     where
         Self: 'w,
     {
         A::walk(self.0, walk);
-    }
-}
-
-/// A model of any type. Through this, the code around a walk is compiled once, and not for each of the user's types.
-pub(crate) trait AnyModel {
-    /// Tests the invariant of the value's own type.
-    fn broken_itself(&self) -> Option<Broken> {
-        None
-    }
-
-    /// Records the value, without the parts whose bits are set.
-    fn walk_without<'w>(&self, omitted: u64, walk: &mut Walk<'w>)
-    where
-        Self: 'w;
-}
-
-impl<T: Model + ?Sized> AnyModel for &T {
-    fn broken_itself(&self) -> Option<Broken> {
-        T::broken(self)
-    }
-
-    #[inline]
-    fn walk_without<'w>(&self, omitted: u64, walk: &mut Walk<'w>)
-    where
-        Self: 'w,
-    {
-        if omitted == 0 { T::walk(self, walk) } else { T::walk_parts(self, omitted, walk) }
     }
 }

@@ -16,7 +16,7 @@ use core::any::TypeId;
 
 use self::keyed::Key;
 use crate::buffers::{Stack, Table};
-use crate::model::{Live, Place, Recording, Whole};
+use crate::model::{Live, Place, Recording};
 use crate::schema::{CELL_FREE, Schema, UNIT};
 use crate::tape::digest::{digest_at, mix};
 use crate::tape::{is_repeat, is_set};
@@ -91,7 +91,7 @@ fn unboxed(mut schema: &'static Schema) -> &'static Schema {
 /// Records a value that holds no cell and no shared object.
 #[inline]
 fn record(recording: &mut Recording, value: &dyn Live) -> Bytes {
-    (recording.record(&Whole(value), CELL_FREE, 0, Place::ALONE, &mut |_| ()), recording.tape.position())
+    (recording.record(value, CELL_FREE, 0, Place::ALONE, &mut |_| ()), recording.tape.position())
 }
 
 impl Notes {

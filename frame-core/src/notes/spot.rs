@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! self.rows[y].cells.push(cell)
-//! check.spot(&self.rows).index(&y).field("cells").call(Method::Push).whole()
+//! check.spot(&self.rows).at(&y).field("cells").call(Method::Push).keep()
 //! ```
 //!
 //! Each step goes further in if it can, and otherwise keeps the whole of the place that it has come to. Once the old
@@ -21,7 +21,7 @@ pub struct Spot<'a> {
     pub(crate) notes: &'a mut Notes,
     pub(crate) recording: &'a mut Recording,
     /// Its note and its value, unless its old value is safe already.
-    pub(crate) at: Option<(usize, &'a dyn Live)>,
+    pub(crate) place: Option<(usize, &'a dyn Live)>,
 }
 
 /// The note of a place that the body holds a `&mut` to. Its uses of that are noted from here on.
@@ -89,14 +89,14 @@ impl Notes {
 impl<'a> Spot<'a> {
     /// Keeps the old value of all of the place.
     #[inline]
-    pub fn whole(mut self) {
+    pub fn keep(mut self) {
         self.settle();
     }
 
     #[inline(always)]
     fn settle(&mut self) {
-        if let Some((note, value)) = self.at {
-            self.at = None;
+        if let Some((note, value)) = self.place {
+            self.place = None;
             self.notes.whole(self.recording, note, value);
         }
     }
@@ -105,7 +105,7 @@ impl<'a> Spot<'a> {
     #[inline(always)]
     #[must_use]
     pub fn mark(self) -> Mark {
-        Mark(if let Some((note, _)) = self.at { Some(note) } else { None })
+        Mark(if let Some((note, _)) = self.place { Some(note) } else { None })
     }
 
     /// Gives up on the place unless a method is known to be std's.
@@ -118,16 +118,16 @@ impl<'a> Spot<'a> {
     }
 
     pub fn field(mut self, name: &str) -> Self {
-        let Some((note, value)) = self.at else { return self };
+        let Some((note, value)) = self.place else { return self };
         match field(self.notes.all.items[note].schema, name) {
             Field::Part(index) => {
-                self.at = match (self.notes.part(note, index), value.child(index)) {
+                self.place = match (self.notes.part(note, index), value.child(index)) {
                     (Some(part), Some(value)) => Some((part, value)),
                     (Some(_), None) => return self.only_if(false),
                     (None, _) => None,
                 };
             }
-            Field::Skipped => self.at = None,
+            Field::Skipped => self.place = None,
             Field::Unknown => self.settle(),
         }
         self
@@ -137,16 +137,16 @@ impl<'a> Spot<'a> {
     /// do that, since the body may hold a borrow of a field beside it.
     pub fn vet(&mut self, mut paths: &[&[&str]]) {
         while let [fields, rest @ ..] = paths {
-            let start = Spot { notes: self.notes, recording: self.recording, at: self.at };
+            let start = Spot { notes: self.notes, recording: self.recording, place: self.place };
             drop(fields.iter().fold(start, |spot, name| spot.field(name)));
-            self.at = self.at.filter(|(note, _)| self.notes.is_open(*note));
+            self.place = self.place.filter(|(note, _)| self.notes.is_open(*note));
             paths = rest;
         }
     }
 
     /// Goes on to the item that an index picks, if that is a position.
     #[inline]
-    pub fn index<I>(self, index: &I) -> Self {
+    pub fn at<I>(self, index: &I) -> Self {
         match downcast::<I, usize>(index) {
             Some(&position) if const { size_of::<I>() == size_of::<usize>() } => self.position(position),
             _ => self.only_if(false),
@@ -155,7 +155,7 @@ impl<'a> Spot<'a> {
 
     /// The kind and the length of the sequence that it is, whose old length is then safe.
     fn sequence(&mut self) -> Option<(Sequence, usize)> {
-        let Some((note, value)) = self.at else { return None };
+        let Some((note, value)) = self.place else { return None };
         let (Some((kind, len)), false) =
             (value.length(), matches!(self.notes.all.items[note].schema, Schema::Block { len: Some(_), .. }))
         else {
@@ -169,12 +169,12 @@ impl<'a> Spot<'a> {
     }
 
     fn position(mut self, position: usize) -> Self {
-        let (Some((_, len)), Some((note, value))) = (self.sequence(), self.at) else { return self };
+        let (Some((_, len)), Some((note, value))) = (self.sequence(), self.place) else { return self };
         // An item past the old end is new, and one past the present end has been noted or is out of bounds.
         let (Some(item), true) =
             (value.child(position), matches!(self.notes.all.items[note].len, Some(old) if position < old))
         else {
-            return Self { at: None, ..self };
+            return Self { place: None, ..self };
         };
         let mut child = self.notes.child(note, position);
         if child == ROOT {
@@ -183,7 +183,7 @@ impl<'a> Spot<'a> {
             }
             child = self.notes.add(note, position, self.notes.element(note));
         }
-        self.at = if self.notes.is_open(child) { Some((child, item)) } else { None };
+        self.place = if self.notes.is_open(child) { Some((child, item)) } else { None };
         self
     }
 
@@ -193,7 +193,7 @@ impl<'a> Spot<'a> {
         match (method, self.sequence()) {
             (M::Push | M::Extend, Some((S::Vec, _)))
             | (M::PushBack | M::Extend, Some((S::Deque, _)))
-            | (M::PushFront, Some((S::Deque, 0))) => Self { at: None, ..self },
+            | (M::PushFront, Some((S::Deque, 0))) => Self { place: None, ..self },
             (M::Pop, Some((S::Vec, len)))
             | (M::LastMut, Some((S::Vec | S::Fixed, len)))
             | (M::PopBack | M::BackMut, Some((S::Deque, len))) => self.position(len.wrapping_sub(1)),
@@ -207,13 +207,13 @@ impl<'a> Spot<'a> {
     /// Goes on to the item that `get_mut` lends.
     pub fn item<I>(mut self, index: &I) -> Self {
         let is_own = !matches!(self.sequence(), Some((Sequence::Boxed, _)));
-        self.only_if(is_own).index(index)
+        self.only_if(is_own).at(index)
     }
 
     /// Keeps the first of two items that are swapped, and goes on to the second.
     pub fn swap<I, J>(mut self, first: &I, second: &J) -> Self {
-        Spot { notes: self.notes, recording: self.recording, at: self.at }.item(first).whole();
-        self.at = self.at.filter(|(note, _)| self.notes.is_open(*note));
+        Spot { notes: self.notes, recording: self.recording, place: self.place }.item(first).keep();
+        self.place = self.place.filter(|(note, _)| self.notes.is_open(*note));
         self.item(second)
     }
 
@@ -226,7 +226,7 @@ impl<'a> Spot<'a> {
     where
         C: Searched<Q> + Searched<<C as Keyed>::Key> + 'a,
     {
-        let Some((note, value)) = self.at else { return self };
+        let Some((note, value)) = self.place else { return self };
         // SAFETY: the caller has promised that the lifetimes are the same.
         let (Some(collection), true) = (unsafe { cast::<C>(value) }, const { C::Key::FACTS & EXACT != 0 }) else {
             return self.only_if(false);
@@ -235,7 +235,7 @@ impl<'a> Spot<'a> {
         let (key, value) = match (collection.search(key), new) {
             (Some((key, value)), _) => (key, Some(value)),
             (None, Some(key)) => (key, None),
-            (None, None) => return Self { at: None, ..self },
+            (None, None) => return Self { place: None, ..self },
         };
         let bytes = record(self.recording, key);
         let (step, mut child) = self.notes.search(self.recording.tape.recorded(), note, bytes);
@@ -250,7 +250,8 @@ impl<'a> Spot<'a> {
                 self.notes.all.items[child].old = Old::Absent;
             }
         }
-        let at = if let (Some(value), true) = (value, self.notes.is_open(child)) { Some((child, value)) } else { None };
-        Self { at, ..self }
+        let place =
+            if let (Some(value), true) = (value, self.notes.is_open(child)) { Some((child, value)) } else { None };
+        Self { place, ..self }
     }
 }

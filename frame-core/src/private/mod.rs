@@ -72,8 +72,8 @@ pub use crate::{__model_as as model_as, __type_info as type_info};
 /// The traits that answer the questions.
 pub mod probing {
     pub use super::notes::{
-        IfBorrow as _, IfContainer as _, IfHelper as _, IfKeyed as _, IfLive as _, IfMap as _, IfNoHelper as _,
-        IfNotLive as _, IfNotStd as _, IfRivalled as _, IfSliced as _, IfStd as _, IfTarget as _,
+        IfBorrow as _, IfContainer as _, IfKeyed as _, IfLive as _, IfMap as _, IfNoHelper as _, IfNotLive as _,
+        IfNotStd as _, IfRivalled as _, IfSliced as _, IfStd as _, IfTarget as _,
     };
     pub use super::paths::{
         BorrowedKeys as _, ClonedKeys as _, IfDeclared as _, IfGrid as _, IfLeaves as _, IfNotDeclared as _,

@@ -41,14 +41,24 @@ impl<T: ?Sized> Typed<T> {
     }
 }
 
-pub trait IfLive<'a> {
-    fn live(&self) -> Option<&'a dyn Live>;
+/// The place has a model.
+pub trait IfLive<T> {
+    /// # Safety
+    ///
+    /// The place must be one that can be borrowed for `'a`.
+    unsafe fn __live<'a>(self) -> Option<&'a dyn Live>
+    where
+        T: 'a;
 }
 
-impl<'a, T: Model> IfLive<'a> for Probe<'a, T> {
+impl<T: Model> IfLive<T> for *const T {
     #[inline(always)]
-    fn live(&self) -> Option<&'a dyn Live> {
-        Some(self.0)
+    unsafe fn __live<'a>(self) -> Option<&'a dyn Live>
+    where
+        T: 'a,
+    {
+        // SAFETY: the caller has promised it.
+        Some(unsafe { &*self })
     }
 }
 
@@ -66,7 +76,7 @@ impl<'a, T: Model> IfBorrow<'a> for Probe<'a, &mut T> {
 
 pub trait IfNotLive {
     #[inline(always)]
-    fn live(&self) -> Option<&'static dyn Live> {
+    fn __live(&self) -> Option<&'static dyn Live> {
         None
     }
 
@@ -77,6 +87,7 @@ pub trait IfNotLive {
 }
 
 impl<T: ?Sized> IfNotLive for &Probe<'_, T> {}
+impl<T: ?Sized> IfNotLive for *const T {}
 
 pub trait IfTarget<T: ?Sized> {
     #[inline(always)]
@@ -109,20 +120,24 @@ impl<T: ?Sized> Rivalled for &&mut T {}
 /// The method of a `T` with such a name.
 pub struct Named<const NAME: u64, T: ?Sized>(pub Typed<T>);
 
-pub trait IfHelper<const NAME: u64, T: Helps<NAME> + ?Sized> {
+impl<const NAME: u64, T: Helps<NAME> + ?Sized> Named<NAME, T> {
+    pub const HELPER: &'static Helper = &T::HELPER;
+
     #[inline(always)]
-    fn helper(&self) -> &'static Helper {
-        const { &T::HELPER }
+    #[must_use]
+    pub fn helper(&self) -> &'static Helper {
+        Self::HELPER
     }
 
-    fn reader<'a>(&self) -> T::Reader<'a> {
+    #[must_use]
+    pub fn reader<'a>(&self) -> T::Reader<'a> {
         never()
     }
 }
 
-impl<const NAME: u64, T: Helps<NAME> + ?Sized> IfHelper<NAME, T> for Named<NAME, T> {}
-
 pub trait IfNoHelper {
+    const HELPER: &'static Helper = &Helper::UNKNOWN;
+
     #[inline(always)]
     fn helper(&self) -> &'static Helper {
         &Helper::UNKNOWN
@@ -133,7 +148,7 @@ pub trait IfNoHelper {
     }
 }
 
-impl<const NAME: u64, T: ?Sized> IfNoHelper for &Named<NAME, T> {}
+impl<const NAME: u64, T: ?Sized> IfNoHelper for Named<NAME, T> {}
 
 /// The keyed methods of one of std's maps or sets. Each takes a copy from [`again`], and has the safety rule of
 /// `Spot::entry`.

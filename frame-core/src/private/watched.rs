@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use core::marker::PhantomData;
 use core::ops::Deref;
 
-use crate::check::site::Body;
+use crate::check::proof::{Body, Receiver};
 use crate::model::Model;
 use crate::schema::{CELL_FREE, Schema};
 
@@ -64,7 +64,7 @@ impl<T: Model + ?Sized> Type<T> {
     /// Whether it cannot change behind `&`.
     pub const IS_FROZEN: bool = T::FACTS & crate::schema::PLAIN != 0;
     pub const IS_CELL_FREE: bool = T::FACTS & CELL_FREE != 0;
-    pub const MODEL: Option<&'static Schema> = Some(T::SCHEMA);
+    pub const RECEIVER: Option<&'static Receiver> = Some(&Receiver::of::<T>());
     pub const HAS_MODEL: bool = true;
     pub const HAS_LAW: bool = T::SCHEMA.has_law();
 }
@@ -93,7 +93,7 @@ pub trait Unknown {
     /// A parameter with no model is not watched.
     const IS_FROZEN: bool = true;
     const IS_CELL_FREE: bool = true;
-    const MODEL: Option<&'static Schema> = None;
+    const RECEIVER: Option<&'static Receiver> = None;
     const HAS_MODEL: bool = false;
     const HAS_LAW: bool = false;
     const DEREFS: bool = false;

@@ -98,6 +98,10 @@ impl Function<'_> {
         self.checks.frame.as_ref().filter(|frame| frame.mode == Mode::Run)
     }
 
+    fn is_unit(&self) -> bool {
+        self.checks.scope.output.as_ref().is_some_and(is_unit)
+    }
+
     fn output(&self) -> TokenStream {
         self.checks.scope.output.as_ref().map_or_else(|| code!(_), nameable)
     }
@@ -201,6 +205,25 @@ impl Function<'_> {
         let expect_result = code!(if false { return __frame::never::<#output>(); });
         match &body.form {
             Form::InPlace => code!(#midway #block),
+            &Form::Direct { may_diverge } => {
+                let prelude = code!(#midway #lending #handover);
+                if body.is_statement && prelude.is_empty() && !may_diverge && !body.needs_result && self.is_unit() {
+                    let statement = body.block.stream();
+                    return code!(#statement #after);
+                }
+                // What follows a block that may be left is never taken for unreachable.
+                let escape = may_diverge.then(|| {
+                    code!(if false {
+                        break '_block __frame::never();
+                    })
+                });
+                let run = if prelude.is_empty() && !may_diverge {
+                    block
+                } else {
+                    code!('_block: { #escape #prelude #block })
+                };
+                code!(let result: #output = #run; #returned #after result)
+            }
             Form::Enclosed if body.is_async => {
                 let is_made = matches!(self.checks.future, Some(Future { making: Some(Making::Whole { .. }), .. }));
                 let block = enclosed(code!(#expect_result #lending #handover #block));
@@ -215,7 +238,7 @@ impl Function<'_> {
             Form::Enclosed => {
                 let prelude = code!(#midway #lending #handover);
                 let block = if prelude.is_empty() { body.block.clone() } else { enclosed(code!(#prelude #block)) };
-                if self.checks.scope.output.as_ref().is_some_and(is_unit) && !body.needs_result {
+                if self.is_unit() && !body.needs_result {
                     let call = self.called(&code!(|| -> () #block));
                     code!(#call; #after)
                 } else {

@@ -7,7 +7,6 @@ use super::paths::Paths;
 use super::{Function, Hooks, audit, exits, number};
 use crate::plan::audit::IS_ON as IS_AUDITED;
 use crate::plan::frame::{FrameCheck, Mode, Proof, UNPROVABLE};
-use crate::plan::notes::Noting;
 use crate::plan::reach::Runs;
 use crate::plan::roots::{Held, Root, Source};
 use crate::plan::scope::Switch;
@@ -24,8 +23,8 @@ pub(super) struct Frame<'a> {
     pub model: Option<&'a TokenStream>,
     /// Statements that come first at both ends.
     pub prelude: TokenStream,
-    /// The statement that starts on the notes, if the body takes any.
-    pub follow: Option<TokenStream>,
+    /// Whether the body takes notes on the receiver.
+    pub is_followed: bool,
 }
 
 impl Frame<'_> {
@@ -70,8 +69,8 @@ impl Frame<'_> {
             .all()
     }
 
-    /// The constant `Site`, before the compiler has proved anything of it.
-    pub fn site(&self, name: &str) -> TokenStream {
+    /// The constant `Site`, which `new` makes of the frame's text.
+    pub fn site(&self, new: impl FnOnce(&str) -> TokenStream) -> TokenStream {
         let (FrameCheck { roots, text: ([paths, panic, cancel], guarded), view, .. }, names) =
             (self.plan, self.plan.roots.iter().map(|root| &root.name));
         let watching =
@@ -85,7 +84,8 @@ impl Frame<'_> {
             (!guarded.is_empty()).then(|| code!(.guarded(&[#(#each),*]))),
             view.as_ref().map(text).map(|view| code!(.in_view(#view))),
         );
-        code!(__frame::Site::new(#name, #paths) #watching #guarded #exits #view)
+        let new = new(paths);
+        code!(#new #view #watching #guarded #exits)
     }
 
     /// What each end starts with. The user's expressions for statics and models may call checked functions.
@@ -114,6 +114,9 @@ impl Frame<'_> {
         let snapshot = |(index, root): (_, &Root)| {
             let (model, held) =
                 (self.watched(root), Ident::new(["Alone", "Shared", "Frozen"][root.held as usize], self.plan.span));
+            if self.is_followed && root.name.is_empty() {
+                return code!(root.span => check.follow(site, #model););
+            }
             code!(root.span => check.snapshot(#index, #model, __frame::Held::#held);)
         };
         self.roots(is_in_future).map(snapshot).collect()
@@ -151,12 +154,15 @@ impl Frame<'_> {
             .filter(|root| root.argument().is_none() && !root.name.is_empty() && self.plan.roots.len() > 1)
             .map(|root| self.watched(root));
         let (early, late, first, last) = (paths.before, paths.after, extra.before, extra.after);
-        let (early, follow) = (code!(#(check.initialise(#statics);)* #early #first), &self.follow);
+        let early = code!(#(check.initialise(#statics);)* #early #first);
         let early = (!early.is_empty()).then(|| code!(if check.is_on() { #early }));
         let before = if opening.is_empty() {
-            code!(#early #follow #snapshots)
+            code!(#early #snapshots)
         } else {
-            code!(if check.is_open() { #opening #early #follow #snapshots })
+            // A helper takes notes for its caller even if it has no check of its own.
+            let this = self.is_followed.then(|| self.watched(&self.plan.roots[0]));
+            let helping = this.map(|this| code!(else { check.help(site, #this); }));
+            code!(if check.is_open() { #opening #early #snapshots } #helping)
         };
         let before = code!(#variables let mut check = #start; #before);
         if !self.plan.ends_late() {
@@ -176,10 +182,6 @@ impl Frame<'_> {
             .needs_successor
             .as_ref()
             .map(|result| code!(result.span() => __frame::infallible::<Self, _>(returned);));
-        let revisit = follow
-            .as_ref()
-            .map(|_| self.watched(&self.plan.roots[0]))
-            .map(|this| code!(check.revisit((&__frame::Probe(&*#this)).live());));
         let late = code!(#successor #late #last #look_ups);
         // With checks off, the constant lets the optimiser see at once that `check` is never lent out, and so drop all of it.
         let enabled = (!self.plan.late.is_empty() && !matches!(self.plan.switch, Switch::Always))
@@ -188,31 +190,27 @@ impl Frame<'_> {
         let leave = self.plan.has_exits().then(|| code!(check.leave_by(__frame::Exit::Return);));
         // In a `#[track_caller]` function, a report would be located at its caller, unless a closure stands between.
         let end = if is_tracking_caller { code!(__frame::run(|| #end)) } else { end };
-        Hooks { before, after: code!(#leave #late #revisit #note #end;) }
+        Hooks { before, after: code!(#leave #late #note #end;) }
     }
 }
 
-fn proof(Proof { named, is_shared, runs, allowed }: &Proof, this: &Ident) -> TokenStream {
-    let named = named.as_ref().map(|named| code!(.naming(&[#(#named),*])));
-    let shared = (*is_shared || named.is_none()).then(|| code!(.shared()));
+/// What the site is told of a body, beside the fields that it uses.
+fn proof(Proof { is_shared, runs, allowed, .. }: &Proof) -> TokenStream {
+    let shared = is_shared.then(|| code!(.shared()));
     let runs = match runs {
-        Runs::Nothing => code!(.reading_only()),
-        Runs::Std => code!(.std_only()),
-        Runs::Const => code!(.const_only()),
+        Runs::Nothing => code!(.reading()),
+        Runs::Std => code!(.std()),
+        Runs::Const => code!(.constant()),
         Runs::Anything => code!(),
     };
-    let allowed = (!allowed.is_empty()).then(|| code!(.allowed(&[#(#allowed),*])));
-    // With the span of `self`, a type that has no model gets one error and not two.
-    let body = respan(code!(<__frame::Type<#this>>::BODY #named #shared #runs #allowed), this.span());
-    code!(.on(#body))
+    let allowed = (!allowed.is_empty()).then(|| code!(.allowing(&[#(#allowed),*])));
+    code!(#shared #runs #allowed)
 }
 
 impl Function<'_> {
     pub(super) fn frame_code<'a>(&'a self, plan: &'a FrameCheck) -> Frame<'a> {
-        let this =
-            self.checks.scope.receiver().filter(|_| self.checks.body.noting.is_some()).map(|receiver| &receiver.name);
-        let follow = this.map(|this| code!(check.follow(site, (&__frame::Probe(&*#this)).live());));
-        Frame { plan, model: self.clauses.model.as_ref(), prelude: TokenStream::new(), follow }
+        let is_followed = self.checks.body.noting.is_some();
+        Frame { plan, model: self.clauses.model.as_ref(), prelude: TokenStream::new(), is_followed }
     }
 
     /// The statements that decide which ways out are checked in this call, and whether any is.
@@ -227,24 +225,36 @@ impl Function<'_> {
         (code!(#(let #names = #values;)*), Some(code!((#(#names)||*))))
     }
 
-    /// What the site is told of the body's notes.
-    fn noting(&self) -> Option<TokenStream> {
-        let Noting { paths, is_helper } = self.checks.body.noting.as_ref()?;
-        let paths = paths.as_ref().map_or_else(|| code!(None), |paths| code!(Some(&[#(&[#(#paths),*]),*])));
-        let helping = is_helper.then(|| code!(.helping()));
-        Some(code!(.noting(<__frame::Type<Self>>::MODEL, <__frame::Type<Self>>::DEREFS, __frame::#paths) #helping))
+    /// The constant `Site`, with what is known of the body.
+    fn site(&self, frame: &Frame<'_>) -> TokenStream {
+        let (plan, name, noting) = (frame.plan, &self.checks.name, self.checks.body.noting.as_ref());
+        let Some(root) = plan.roots.first().filter(|_| plan.proof.is_some() || noting.is_some()) else {
+            let (site, owner) = (frame.site(|paths| code!(__frame::Site::new(#name, #paths))), self.owner());
+            return code!(#site.of(#owner));
+        };
+        let (fields, proof) = (self.checks.fields(), plan.proof.as_ref().map(proof));
+        let site = frame.site(|paths| {
+            let arguments = code!(#name, #paths, &[#(&[#(#fields),*]),*]);
+            let site = if root.is_free {
+                code!(site_if(<__frame::Type<Self>>::RECEIVER, #arguments))
+            } else {
+                code!(site(#arguments))
+            };
+            // With the span of `self`, a type that has no model gets one error and not two.
+            respan(code!(<__frame::Type<Self>>::BODY #proof.#site), root.span)
+        });
+        let opaque = noting.is_some_and(|noting| noting.paths.is_none()).then(|| code!(.opaque()));
+        let helping = noting.is_some_and(|noting| noting.is_helper).then(|| code!(.helping()));
+        code!(#site #opaque #helping)
     }
 
     pub(super) fn frame(&self, plan: &FrameCheck) -> Hooks {
-        let (frame, body, owner) = (self.frame_code(plan), &self.checks.body, self.owner());
-        let this = Ident::new("Self", plan.roots.first().map_or(plan.span, |root| root.span));
-        let (site, completion) = (
-            frame.site(&self.checks.name),
-            plan.proof.as_ref().map_or_else(|| code!(.of(#owner)), |own| proof(own, &this)),
-        );
-        let (noting, follow) = (self.noting(), &frame.follow);
+        let (frame, body) = (self.frame_code(plan), &self.checks.body);
+        let site = self.site(&frame);
         // A method whose own frame is not checked still takes notes for its callers.
-        let helping = follow.as_ref().map(|follow| code!(let site = const { &#site #noting }; let mut check = __frame::Check::idle(__frame::enabled!()); #follow));
+        let helping = frame.is_followed.then(|| frame.watched(&plan.roots[0])).map(|this| {
+            code!(let mut check = __frame::Check::idle(__frame::enabled!()); check.help(const { &#site }, #this);)
+        });
         if let Mode::ToInfer(span) = plan.mode {
             let before =
                 reminder(span, "this frame checks nothing until it is filled in: run `cargo frame infer --write`");
@@ -261,7 +271,7 @@ impl Function<'_> {
                 .filter(|root| root.held == Held::Frozen)
                 .filter_map(|root| Some(&root.argument()?.reference()?.elem));
             let is_proven = if plan.proof.is_some() {
-                code!(#site #completion.is_proven)
+                code!(#site.is_proven)
             } else {
                 code!(true #(&& <__frame::Type<#frozen>>::IS_FROZEN)*)
             };
@@ -298,7 +308,7 @@ impl Function<'_> {
             (self.clauses.is_secret.then(|| code!(.secret())), self.clauses.is_public.then(|| code!(.public())));
         let audit = IS_AUDITED.then(|| audit::start(self, plan.span));
         Hooks {
-            before: code!(#outlived #audit let site = const { &#site #completion #evaluating #noting #secret #public }; #dues #before),
+            before: code!(#outlived #audit let site = const { &#site #evaluating #secret #public }; #dues #before),
             after,
         }
     }

@@ -19,7 +19,7 @@ pub fn snapshot(plan: Result<Pattern, Errors>) -> TokenStream {
         Err(errors) => return code!({ #errors }),
     };
     let (import, model) = (import(&pattern), &pattern.model);
-    let paths = Frame { plan: &pattern.frame, model: None, prelude: code!(), follow: None }.paths().1.before;
+    let paths = Frame { plan: &pattern.frame, model: None, prelude: code!(), is_followed: false }.paths().1.before;
     code!({ #import match &(#model) { model => __frame::Snapshot::pattern(model, |check| { #paths }) } })
 }
 
@@ -33,7 +33,7 @@ pub fn assert_frame(plan: Result<AssertFrame, (Errors, TokenStream)>) -> TokenSt
         plan: &pattern.frame,
         model: None,
         prelude: code!(model.span() => let model = &(#model);),
-        follow: None,
+        is_followed: false,
     };
     let enabled = !matches!(pattern.frame.switch, Switch::Never);
     let due = match &pattern.frame.switch {
@@ -41,7 +41,7 @@ pub fn assert_frame(plan: Result<AssertFrame, (Errors, TokenStream)>) -> TokenSt
         Switch::If(condition) => code!(__frame::only_if(|| #condition)),
         Switch::Default | Switch::Always | Switch::Never => code!(true),
     };
-    let site = frame.site(&name);
+    let site = frame.site(|paths| code!(__frame::Site::new(#name, #paths)));
     let Hooks { before, after } =
         frame.hooks(&code!(__frame::Check::when(site, #enabled, #due, #is_async)), Default::default(), false);
     let body = if has_early_exit { code!(__frame::Ok(#body)) } else { code!(#body) };

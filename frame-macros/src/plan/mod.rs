@@ -58,6 +58,20 @@ pub struct Checks {
     pub body: Body,
 }
 
+impl Checks {
+    /// The paths of fields through which the body uses `self`, those with notes first. An empty one stands for any use.
+    pub fn fields(&self) -> Vec<Vec<String>> {
+        let mut fields = self.body.noting.as_ref().and_then(|noting| noting.paths.clone()).unwrap_or_default();
+        let named = self.frame.as_ref().and_then(|frame| frame.proof.as_ref()?.named.clone());
+        for path in named.map_or_else(|| vec![Vec::new()], |named| named.into_iter().map(|name| vec![name]).collect()) {
+            if fields.iter().all(|known| known.first() != path.first()) {
+                fields.push(path);
+            }
+        }
+        fields
+    }
+}
+
 impl Plan {
     pub fn new(markers: &[Marker], mut function: Function) -> Self {
         let is_secret = function.take_secrets();
@@ -201,6 +215,7 @@ impl After {
             inspects_result,
             late,
             notes: None,
+            needs_model: frame.is_some_and(|frame| frame.roots.first().is_some_and(|root| !root.is_free)),
             has_exits: false,
             is_cancelled: false,
             allowed: frame.filter(|_| ending().next().is_none()).map_or_default(FrameCheck::allowed_places),

@@ -1,6 +1,6 @@
 //! Decides how a body is run, so that every exit is checked and nothing else about it changes.
 //!
-//! A closure sees every exit, and so does an async block. Where a closure would lose the caller's
+//! A body with no exit but its end stays a block. A closure sees every exit, and so does an async block. Where a closure would lose the caller's
 //! location, or keep the object locked, the exits are found by reading the body instead.
 
 pub mod arguments;
@@ -12,7 +12,7 @@ pub mod reach;
 pub mod receiver;
 mod stops;
 
-use proc_macro2::{Group, Ident, TokenStream};
+use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Signature, Type, TypeParamBound};
 
@@ -24,7 +24,7 @@ use super::notes::{self, Noting};
 use super::scope::Scope;
 use crate::syntax::function::Function;
 use crate::syntax::signature::{Argument, Hold, holds, is_borrowed_from};
-use crate::tokens::{Errors, regroup};
+use crate::tokens::{Errors, any, is_punct, is_word, regroup};
 
 /// What the checks do after the body.
 #[expect(clippy::struct_excessive_bools, reason = "they are independent")]
@@ -40,6 +40,8 @@ pub struct After {
     pub inspects_result: bool,
     /// Whether the body is to take notes, and then whether its callers count on them.
     pub notes: Option<bool>,
+    /// Whether the receiver must have a model.
+    pub needs_model: bool,
     /// Whether they look at a panic or a cancellation, and whether at the latter.
     pub has_exits: bool,
     pub is_cancelled: bool,
@@ -63,6 +65,8 @@ pub struct Body {
     pub handoffs: Vec<Handoff>,
     pub lending: Lending,
     pub noting: Option<Noting>,
+    /// Whether it is one statement that binds nothing, and so needs no block.
+    pub is_statement: bool,
     /// The exclusive borrows that are read after it.
     pub lent: Vec<Argument>,
 }
@@ -70,6 +74,8 @@ pub struct Body {
 pub enum Form {
     /// Nothing comes after the body, so it stays where it is.
     InPlace,
+    /// It has no way out but its end, so it runs as a block. The flag says whether it may never get there.
+    Direct { may_diverge: bool },
     /// It runs as a closure or an async block.
     Enclosed,
     /// It stays the last expression, and a guard that holds these exclusive borrows checks when it is dropped.
@@ -82,6 +88,38 @@ pub enum Form {
 fn is_closure(output: &Type) -> bool {
     let is_call = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.iter().any(|segment| matches!(segment.arguments, syn::PathArguments::Parenthesized(_))));
     holds(output, |ty| matches!(ty, Type::ImplTrait(opaque) if opaque.bounds.iter().any(is_call)))
+}
+
+/// Whether a body has a `return` or a `?`, or a macro or an attribute that could write one.
+fn may_leave(body: &Group) -> bool {
+    any(body.stream(), |around| match around.token() {
+        TokenTree::Punct(punct) => "?#".contains(punct.as_char()),
+        TokenTree::Ident(word) => word == "return" || word == "become" || around.macro_name().is_some(),
+        TokenTree::Group(_) | TokenTree::Literal(_) => false,
+    })
+}
+
+fn is_statement(body: &Group) -> bool {
+    let tokens: Vec<_> = body.stream().into_iter().collect();
+    let is_end = |token: &TokenTree| {
+        is_punct(Some(token), ';') || matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
+    };
+    is_word(tokens.first(), "self")
+        && is_punct(tokens.last(), ';')
+        && tokens.iter().filter(|token| is_end(token)).count() == 1
+}
+
+/// Whether rustc could find the end of a body unreachable, because of a loop, an empty `match` or a function's result.
+fn may_diverge(body: &Group) -> bool {
+    any(body.stream(), |around| match around.token() {
+        TokenTree::Ident(word) => word == "loop" || word == "match",
+        TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis => match around.get(-1) {
+            Some(TokenTree::Ident(callee)) => !["Some", "Ok", "Err"].iter().any(|variant| callee == variant),
+            Some(TokenTree::Punct(punct)) => punct.as_char() == '>',
+            other => other.is_some(),
+        },
+        _ => false,
+    })
 }
 
 impl Body {
@@ -106,6 +144,7 @@ impl Body {
             handoffs: Vec::new(),
             lending: Lending::None,
             noting: None,
+            is_statement: false,
             lent: Vec::new(),
         };
         let making = future.and_then(|future| future.making.as_ref());
@@ -137,9 +176,13 @@ impl Body {
             !scope.is_const && !is_async && !after.needs_result && !after.has_exits,
             lent.iter().any(Argument::is_receiver),
         );
+        let is_consumed = scope.receiver().is_some_and(|receiver| !receiver.is_plain_borrow_of_self());
         let is_read = !locked.is_empty() || scope.is_const || is_tracking_caller;
         match is_read.then(|| syn::parse2::<syn::Block>(body.block.to_token_stream())) {
             None if is_closure(&output) && can_be_guarded => body.form = Form::Guarded(lent.clone()),
+            None if !is_async && !after.has_exits && !is_consumed && !may_leave(&body.block) => {
+                body.form = Form::Direct { may_diverge: may_diverge(&body.block) };
+            }
             // The compiler will say what is wrong with a body that does not parse.
             None | Some(Err(_)) => {}
             Some(Ok(parsed)) if locked.is_empty() && can_be_guarded && exits::hides_exit(&parsed) => {
@@ -155,6 +198,7 @@ impl Body {
                 is_lent |= scope.receiver().is_some_and(|receiver| receiver.hold == Hold::Pinned);
             }
         }
+        body.is_statement = is_statement(&body.block);
         body.take_notes(scope, after, sig);
         if after.is_cancelled {
             body.block = stops::marked(&body.block);
@@ -180,13 +224,14 @@ impl Body {
 
     fn take_notes(&mut self, scope: &Scope, after: &After, sig: &Signature) {
         let (Some(is_helper), Some(receiver)) = (after.notes, scope.receiver()) else { return };
+        let this = (&receiver.name, after.needs_model);
         let noted = match &mut self.form {
             _ if matches!(sig.safety, syn::Safety::Unsafe(_)) || receiver.mutability.is_some() => None,
             // A helper that panics hands up no notes, and a guard holds the check.
             _ if after.has_exits => None,
             Form::Guarded(_) => None,
-            Form::Labelled { picks, .. } => notes::take(&receiver.name, &self.block, picks),
-            Form::InPlace | Form::Enclosed => notes::take(&receiver.name, &self.block, &mut []),
+            Form::Labelled { picks, .. } => notes::take(this, &self.block, picks),
+            Form::InPlace | Form::Direct { .. } | Form::Enclosed => notes::take(this, &self.block, &mut []),
         };
         let paths = noted.map(|(block, paths)| {
             self.block = block;

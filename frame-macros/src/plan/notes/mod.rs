@@ -58,6 +58,10 @@ struct Noter {
     /// The declarations of the variables that the statement at hand needs.
     variables: TokenStream,
     count: usize,
+    /// Whether `Self` is sure to have a model.
+    has_model: bool,
+    /// The variables that the body binds.
+    locals: Vec<Ident>,
 }
 
 impl Holder {
@@ -80,14 +84,23 @@ pub fn may_write(receiver: &Ident, expr: &Expr) -> bool {
 }
 
 /// The body with its notes, and the paths that they use. The exits that pick a place get notes for the caller.
-pub fn take(receiver: &Ident, body: &Group, picks: &mut [Pick]) -> Option<(Group, Vec<Vec<String>>)> {
+pub fn take(
+    (receiver, has_model): (&Ident, bool),
+    body: &Group,
+    picks: &mut [Pick],
+) -> Option<(Group, Vec<Vec<String>>)> {
     let tokens = body.stream();
     // A note that is taken on entry could name a field that a `cfg` has removed.
     if reach::may_hide_writes(&tokens) || has_word(&tokens, "cfg") || !is_shallow(&tokens) {
         return None;
     }
     let mut block = syn::parse2::<Block>(body.to_token_stream()).ok()?;
-    let mut noter = Noter { clashes: clashes::find(&block), ..Noter::of(receiver) };
+    let mut noter = Noter {
+        clashes: clashes::find(&block),
+        has_model,
+        locals: uses::bound_in(&block.stmts),
+        ..Noter::of(receiver)
+    };
     noter.visit_block_mut(&mut block);
     let mut ahead = Vec::new();
     for pick in &*picks {

@@ -8,7 +8,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Macro, Pat, Stmt};
 
 use super::methods::{Wrapping, lent_by, unwrapped};
-use super::place::{Step, is_assignment, is_quiet, is_step, last_indexed, split, start, variable};
+use super::place::{Step, is_assignment, is_named, is_quiet, is_step, last_indexed, split, start, variable};
 use super::write::Use;
 use super::{Holder, Noter};
 use crate::syntax::signature::bindings;
@@ -32,19 +32,20 @@ fn bound_by(pattern: &Pat) -> Option<(&Ident, Wrapping)> {
     }
 }
 
-fn rebinds(statements: &[Stmt], name: &Ident) -> bool {
-    struct Search<'a>(&'a Ident, bool);
-    impl Visit<'_> for Search<'_> {
+/// The variables that some statements bind, at any depth.
+pub fn bound_in(statements: &[Stmt]) -> Vec<Ident> {
+    struct Search(Vec<Ident>);
+    impl Visit<'_> for Search {
         fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
-            self.1 |= binding.ident == *self.0;
+            self.0.push(binding.ident.clone());
             syn::visit::visit_pat_ident(self, binding);
         }
     }
-    let mut search = Search(name, false);
+    let mut search = Search(Vec::new());
     for statement in statements {
         search.visit_stmt(statement);
     }
-    search.1
+    search.0
 }
 
 impl Noter {
@@ -127,7 +128,7 @@ impl Noter {
 
     /// Goes through the statements in which `name` holds the `&mut` that `value` gives, and then through `value`.
     fn bind(&mut self, (name, wrapping): (&Ident, Wrapping), value: &mut Expr, scope: &mut Vec<Stmt>) -> bool {
-        if self.wrapping(value) != Some(wrapping) || rebinds(scope, name) {
+        if self.wrapping(value) != Some(wrapping) || bound_in(scope).contains(name) {
             return false;
         }
         let mark = self.new_mark();
@@ -150,10 +151,16 @@ impl Noter {
                 is_bound = bound_by(pat).is_some_and(|bound| self.bind(bound, &mut init.expr, &mut rest));
                 init.diverge.iter_mut().filter(|_| is_bound).for_each(|(_, other)| self.visit_expr_mut(other));
             }
-            if !is_bound {
-                self.visit_stmt_mut(&mut statement);
+            let mut note = None;
+            match &mut statement {
+                Stmt::Expr(Expr::Assign(assignment), Some(_)) if self.can_note_ahead(assignment) => {
+                    note = self.note(&mut assignment.left, Use::Write, None);
+                }
+                _ if is_bound => {}
+                _ => self.visit_stmt_mut(&mut statement),
             }
-            let variables = std::mem::take(&mut self.variables);
+            let mut variables = std::mem::take(&mut self.variables);
+            variables.extend(note);
             done.extend((!variables.is_empty()).then(|| Stmt::Expr(Expr::Verbatim(variables), None)));
             done.push(statement);
             if is_bound {
@@ -162,6 +169,21 @@ impl Noter {
         }
         self.variables = outer;
         done
+    }
+
+    /// Whether an assignment to a place in `self` only reads parameters, so that its note can stand before it.
+    fn can_note_ahead(&self, assignment: &syn::ExprAssign) -> bool {
+        let is_borrowing = any(&assignment.right, |around| {
+            around.variable().is_some_and(|name| self.locals.contains(name) || *name == self.holders[0].name)
+        });
+        let mut place = (*assignment.left).clone();
+        let (base, steps) = split(&mut place);
+        let are_keys_named = steps.iter().all(|step| !matches!(step, Step::Index(key) if !is_named(key)));
+        self.holder(base) == Some(0)
+            && !steps.is_empty()
+            && are_keys_named
+            && !is_borrowing
+            && is_quiet(&assignment.right)
     }
 
     fn assignment(&mut self, expr: &mut Expr) {

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! self.rows[y + 1].cells.push(cell)
-//! ((key0 = y + 1, if check.wants(0) { .. check.spot(&self.rows).index(&key0).field("cells").call(Push).whole() }),
+//! ((key0 = y + 1, if check.wants(0) { .. check.spot(&self.rows).at(&key0).field("cells").call(Push).keep() }),
 //!  self.rows[key0].cells.push(cell)).1
 //! ```
 
@@ -73,27 +73,33 @@ impl Route {
     /// What holds if a call is sure to write nothing. The type of its receiver is in `ty`.
     fn reads(&self, call: &ExprMethodCall, effect: Effect) -> TokenStream {
         let (method, id) = (&call.method, view_id(&call.method.unraw().to_string()));
+        let named = code!(__frame::Named::<#id, _>(ty));
         let by_std = match effect {
             Effect::Reads(true) => vec![unrivalled(&code!((&ty).collection()), call)],
             Effect::Reads(false) => vec![code!((&ty).is_collection())],
             _ => Vec::new(),
         };
-        let by_helper = code!((&__frame::Named::<#id, _>(ty)).helper().is_read_in(__frame::module_path!()));
+        let by_helper = code!(#named.helper().is_read_in(__frame::module_path!()));
         if is_universal(method) {
             code!(#(#by_std ||)* false)
         } else if self.is_bare() {
-            // On a `&mut`, a trait's method that takes `&mut self` would come before the helper.
-            let (units, nevers) =
-                (call.args.iter().map(|_| code!(_: ())), call.args.iter().map(|_| code!(__frame::never())));
-            code!(#(#by_std ||)* #by_helper && {
-                trait Rival: __frame::Rivalled { fn #method(self, #(#units),*) -> __frame::Unrivalled { __frame::Unrivalled } }
-                impl<T: __frame::Rivalled> Rival for T {}
-                __frame::Resolved::of(if false { __frame::Some((&__frame::Named::<#id, _>(ty)).reader().#method(#(#nevers),*)) } else { __frame::None }).is_unrivalled()
-            })
+            let is_own = is_helpers(&named, call);
+            code!(#(#by_std ||)* #by_helper && #is_own)
         } else {
             code!(#(#by_std ||)* #by_helper)
         }
     }
+}
+
+/// Whether a call on a `&mut` goes to the helper that only reads. A trait's method that takes `&mut self` would come first.
+fn is_helpers(named: &TokenStream, call: &ExprMethodCall) -> TokenStream {
+    let (method, units, nevers) =
+        (&call.method, call.args.iter().map(|_| code!(_: ())), call.args.iter().map(|_| code!(__frame::never())));
+    code!({
+        trait Rival: __frame::Rivalled { fn #method(self, #(#units),*) -> __frame::Unrivalled { __frame::Unrivalled } }
+        impl<T: __frame::Rivalled> Rival for T {}
+        __frame::Resolved::of(if false { __frame::Some(#named.reader().#method(#(#nevers),*)) } else { __frame::None }).is_unrivalled()
+    })
 }
 
 fn typed(place: &TokenStream, is_borrow: bool) -> TokenStream {
@@ -168,7 +174,7 @@ impl Noter {
                         && !matches!(key, Expr::Range(_)) =>
                 {
                     let key = self.hoist(key, &mut route.keys);
-                    route.calls.extend(code!(.index(&#key)));
+                    route.calls.extend(code!(.at(&#key)));
                     route.place.extend(code!([__frame::like(&#key)]));
                 }
                 Step::Field(member) if route.is_complete => {
@@ -220,31 +226,19 @@ impl Noter {
         let mut route =
             self.route(&if is_carried { code!(lent) } else { base.to_token_stream() }, holder == Some(0), steps);
         let (origin, is_wanted) = self.origin(holder, &route);
-        let (start, calls) = (&route.start, &route.calls);
-        let live = if route.is_borrow { code!(live_target) } else { code!(live) };
-        let (mut tests, mut chain) =
-            (Vec::new(), code!(check.spot((&__frame::Probe(&*&raw const #start)).#live()) #calls));
-        if let Use::Call(call) = &mut used {
-            // A map has no `IndexMut`.
-            tests.extend(
-                route.is_indexed.then(|| typed(&route.start, route.is_borrow)).map(|ty| code!((&#ty).is_map())),
-            );
-            if route.is_complete {
-                tests.push(route.reads(call, effect));
-                chain = self.call(call, effect, (&mut route, is_carried), (chain, number));
+        let mark = mark.filter(|_| route.is_complete && !self.is_detached);
+        let note = match &mut used {
+            Use::Call(call) if holder == Some(0) && route.is_bare() && route.is_complete => {
+                self.on_receiver(call, number)
             }
-            let is_detached = std::mem::replace(&mut self.is_detached, was_detached);
-            call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-            self.is_detached = is_detached;
-        }
+            used => self.on_place(used, effect, (&mut route, is_carried), (number, mark)),
+        };
         let is_detached = std::mem::replace(&mut self.is_detached, was_detached);
-        let (Route { fields, keys, .. }, ty) = (&route, route.receiver());
-        let ty = (route.is_complete && !tests.is_empty()).then(|| code!(let ty = #ty;));
-        let mark = mark.filter(|_| route.is_complete && !is_detached);
-        let end = mark.map_or_else(|| code!(#chain.whole();), |mark| code!(#mark = #chain.mark();));
-        let end = if tests.is_empty() { end } else { code!(#ty if !(#(#tests)||*) { #end }) };
-        let (reset, note) =
-            (mark.map(|mark| code!(#mark = __frame::Mark::NONE,)), code!(if #is_wanted { unsafe { #end } }));
+        if let Use::Call(call) = &mut used {
+            call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+        }
+        let Route { fields, keys, .. } = &route;
+        let (reset, note) = (mark.map(|mark| code!(#mark = __frame::Mark::NONE,)), code!(if #is_wanted { #note }));
         match (holder, &mut self.ahead) {
             (Some(holder), _) if is_detached => self.holders[holder].prologue.extend(note),
             (_, Some(ahead)) => ahead.extend(note),
@@ -264,6 +258,48 @@ impl Noter {
             }
         }
         None
+    }
+
+    /// The note of a call on `self`, which is a struct of the user's, so that no method of it is std's.
+    fn on_receiver(&self, call: &ExprMethodCall, number: usize) -> TokenStream {
+        let (this, id) = (&self.holders[0].name, view_id(&call.method.unraw().to_string()));
+        let this = if self.has_model { code!(#this) } else { code!((&__frame::Probe(&*#this)).or_nothing()) };
+        if is_universal(&call.method) {
+            return code!(check.call(__frame::None, #this, &__frame::Helper::UNKNOWN, "", false));
+        }
+        let number = if self.is_detached || self.ahead.is_some() { code!(None) } else { code!(Some(#number)) };
+        let is_own = is_helpers(&code!(__frame::Named::<#id, Self>(__frame::Typed::NEW)), call);
+        code!(check.call(__frame::#number, #this, <__frame::Named<#id, Self>>::HELPER, __frame::module_path!(), #is_own))
+    }
+
+    /// The note of any other use. The last pair holds its number, and the variable that is to mark what it lends.
+    fn on_place(
+        &mut self,
+        used: &mut Use<'_>,
+        effect: Effect,
+        (route, is_carried): (&mut Route, bool),
+        (number, mark): (usize, Option<&Ident>),
+    ) -> TokenStream {
+        let (start, calls, mut tests) = (&route.start, &route.calls, Vec::new());
+        let live = if route.is_borrow {
+            code!((&__frame::Probe(&#start)).live_target())
+        } else {
+            code!((&raw const #start).__live())
+        };
+        let mut chain = code!(check.spot(#live) #calls);
+        if let Use::Call(call) = used {
+            // A map has no `IndexMut`.
+            tests.extend(
+                route.is_indexed.then(|| typed(&route.start, route.is_borrow)).map(|ty| code!((&#ty).is_map())),
+            );
+            if route.is_complete {
+                tests.push(route.reads(call, effect));
+                chain = self.call(call, effect, (route, is_carried), (chain, number));
+            }
+        }
+        let ty = (route.is_complete && !tests.is_empty()).then(|| route.receiver()).map(|ty| code!(let ty = #ty;));
+        let end = mark.map_or_else(|| code!(#chain.keep()), |mark| code!(#mark = #chain.mark()));
+        if tests.is_empty() { code!(unsafe { #end }) } else { code!(unsafe { #ty if !(#(#tests)||*) { #end } }) }
     }
 
     /// The mark that a route starts at, and the call that finds out whether it needs a note.
@@ -297,7 +333,7 @@ impl Noter {
             return spot;
         }
         let id = view_id(&call.method.unraw().to_string());
-        let lent = code!(#spot.lend(#number, (&__frame::Named::<#id, _>(ty)).helper(), __frame::module_path!()));
+        let lent = code!(#spot.lend(#number, __frame::Named::<#id, _>(ty).helper(), __frame::module_path!()));
         let mut spot = if self.ahead.is_some() || is_universal(&call.method) { spot } else { lent };
         if matches!(effect, Effect::Lends | Effect::Swaps | Effect::End("LastMut" | "FirstMut")) {
             let is_std = unrivalled(&code!((&ty).sliced()), call);
