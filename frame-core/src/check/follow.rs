@@ -16,6 +16,7 @@ use super::site::Site;
 use crate::model::{AsRoot, Live, Model};
 use crate::notes::spot::{Mark, Spot};
 use crate::notes::{Lent, Loan, ROOT};
+use crate::schema::Schema;
 use crate::tape::is_same_name;
 
 /// What a `#[frame]` block says of one of its methods.
@@ -78,8 +79,9 @@ impl Check {
     /// Starts on the notes of the receiver, if this check or its caller needs any.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn help<T: Model + ?Sized>(&mut self, site: &'static Site, receiver: &T) {
-        if self.is_enabled && site.receiver.followed != 0 {
-            self.wants = begin(&mut self.log, site, &AsRoot(receiver), &raw const *receiver as *const u8 as usize);
+        if self.is_enabled && site.followed != 0 {
+            self.wants =
+                begin(&mut self.log, site, &AsRoot(receiver), T::SCHEMA, &raw const *receiver as *const u8 as usize);
         }
     }
 
@@ -146,7 +148,13 @@ impl Check {
 }
 
 /// It gives the bits of the uses that need notes.
-fn begin(slot: &mut Option<Box<Log>>, site: &'static Site, receiver: &dyn Live, address: usize) -> u64 {
+fn begin(
+    slot: &mut Option<Box<Log>>,
+    site: &'static Site,
+    receiver: &dyn Live,
+    schema: &'static Schema,
+    address: usize,
+) -> u64 {
     let lent = match if site.is_helper { with_loan(|loan, _| loan.get()) } else { None } {
         Some(loan) if loan.address == address && loan.id == receiver.id() => loan.parts,
         _ => 0,
@@ -156,10 +164,10 @@ fn begin(slot: &mut Option<Box<Log>>, site: &'static Site, receiver: &dyn Live, 
         None if lent == 0 => return 0,
         None => slot.insert(open(site, false, false)),
     };
-    let own = match log.allowed_parts(0, site.receiver.schema) {
+    let own = match log.allowed_parts(0, schema) {
         Some(allowed) if log.is_on => {
             log.allowed = allowed;
-            site.receiver.followed & !allowed & !site.omitted
+            site.followed & !allowed & !site.omitted
         }
         _ => 0,
     };
@@ -168,7 +176,7 @@ fn begin(slot: &mut Option<Box<Log>>, site: &'static Site, receiver: &dyn Live, 
         return 0;
     }
     log.is_borrowed = lent != 0;
-    log.notes.begin(site.receiver.schema, own | lent);
+    log.notes.begin(schema, own | lent);
     log.next = Some(ROOT);
     let mut root = log.spot(Some(receiver));
     if site.is_opaque {

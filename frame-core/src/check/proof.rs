@@ -8,17 +8,14 @@ use core::marker::PhantomData;
 
 use super::site::{Fields, PATHS, Site};
 use crate::model::Model;
-use crate::schema::{
-    CELL_FREE, FIXED, FLAT, PLAIN, Part, Record, SEALED, STD_ONLY, Schema, UNIT, Views, is_same, is_unseen,
-};
+use crate::schema::{CELL_FREE, FIXED, FLAT, PLAIN, Part, Record, SEALED, STD_ONLY, Schema, Views, is_same, is_unseen};
 
 /// The bit of all the parts from the 64th on, and of a model that is not made of fields.
 const REST: u64 = 1 << 63;
 
 /// What the type of a receiver says of its parts.
 pub struct Receiver {
-    pub(super) name: fn() -> &'static str,
-    pub(super) schema: &'static Schema,
+    name: fn() -> &'static str,
     facts: u8,
     /// It is empty unless the model can be recorded part by part.
     parts: &'static [Part],
@@ -31,15 +28,13 @@ pub struct Receiver {
     std_only: u64,
     /// The parts that need no recording if the frame allows them whole.
     unseen: u64,
-    /// The parts that lie outside the default view.
-    hidden: u64,
+    /// Whether some part is not in every view.
+    has_views: bool,
     /// The parts that notes can follow.
-    pub(super) followed: u64,
+    followed: u64,
 }
 
 impl Receiver {
-    pub(super) const NONE: Self = Self::new(|| "", UNIT, 0);
-
     pub(crate) const fn of<T: Model + ?Sized>() -> Self {
         Self::new(type_name::<T>, T::SCHEMA, T::FACTS)
     }
@@ -47,7 +42,6 @@ impl Receiver {
     const fn new(name: fn() -> &'static str, schema: &'static Schema, facts: u8) -> Self {
         let mut new = Self {
             name,
-            schema,
             facts,
             parts: &[],
             all: REST,
@@ -56,7 +50,7 @@ impl Receiver {
             computed: 0,
             std_only: 0,
             unseen: 0,
-            hidden: 0,
+            has_views: false,
             followed: 0,
         };
         let Schema::Record(record @ Record { is_derived: true, .. }) = schema else { return new };
@@ -68,7 +62,7 @@ impl Receiver {
             new.computed |= bit * part.field.is_empty() as u64;
             new.std_only |= bit * (part.facts & STD_ONLY != 0) as u64;
             new.unseen |= bit * is_unseen(record, part) as u64;
-            new.hidden |= bit * (!is_in_every_view && !part.is_in("")) as u64;
+            new.has_views |= !is_in_every_view;
             new.followed |= bit * (part.facts & FLAT != 0 && is_in_every_view) as u64;
             (rest, bit) = (later, bit << 1);
         }
@@ -85,17 +79,12 @@ impl Receiver {
     }
 
     /// The parts that lie outside a view.
-    pub(super) const fn outside(&self, view: &str) -> u64 {
+    const fn outside(&self, view: &str) -> u64 {
         let (mut rest, mut bit, mut outside) = (self.parts, 1, 0);
         while let ([part, later @ ..], ..REST) = (rest, bit) {
             (rest, bit, outside) = (later, bit << 1, outside | (bit * !part.is_in(view) as u64));
         }
         outside
-    }
-
-    /// Those of some parts that a walk can leave out, and whether they are all that there are.
-    pub(super) const fn without(&self, parts: u64) -> (u64, bool) {
-        (if let [] = self.parts { 0 } else { parts }, self.all & !parts == 0)
     }
 
     /// The parts that have this name, or that are made of the field of this name.
@@ -127,13 +116,14 @@ pub struct Body<T: ?Sized> {
     is_shared: bool,
     runs: Runs,
     allowed: &'static [&'static str],
+    view: &'static str,
     of: PhantomData<T>,
 }
 
 #[expect(clippy::return_self_not_must_use, clippy::must_use_candidate, reason = "only expansions call them")]
 impl<T: ?Sized> Body<T> {
     pub(crate) const fn new(derefs: bool) -> Self {
-        Self { derefs, is_shared: false, runs: Runs::Anything, allowed: &[], of: PhantomData }
+        Self { derefs, is_shared: false, runs: Runs::Anything, allowed: &[], view: "", of: PhantomData }
     }
 
     /// Says that the receiver is `&self`, and that the body has no `unsafe`.
@@ -161,6 +151,10 @@ impl<T: ?Sized> Body<T> {
         Self { allowed, ..self }
     }
 
+    pub const fn in_view(self, view: &'static str) -> Self {
+        Self { view, ..self }
+    }
+
     /// The site of a function, whose frame has these paths with no guard, and whose body uses `self` only through these
     /// fields. An empty path of fields stands for any other use.
     pub const fn site(self, function: &'static str, paths: &'static str, fields: Fields) -> Site
@@ -179,24 +173,27 @@ impl<T: ?Sized> Body<T> {
         fields: Fields,
     ) -> Site {
         let mut site = Site::new(function, paths);
+        site.view = self.view;
         let Some(receiver) = receiver else { return site };
         let (facts, fixed) =
             if let Runs::Const = self.runs { (PLAIN, receiver.plain) } else { (FIXED, receiver.fixed) };
-        (site.receiver, site.fields, site.is_opaque) = (receiver, fields, self.derefs);
+        (site.followed, site.fields, site.is_opaque) = (receiver.followed, fields, self.derefs);
         site.written.meter.owner = receiver.name;
         site.may_have_cells = cfg!(frame_assert_audit) || receiver.facts & CELL_FREE == 0;
-        site.untouched = if receiver.facts & facts == facts && (self.is_shared || matches!(fields, [])) {
+        let untouched = if receiver.facts & facts == facts && (self.is_shared || matches!(fields, [])) {
             u64::MAX
         } else {
-            self.untouched(&mut site, fixed)
+            self.untouched(&mut site, receiver, fixed)
+                | if receiver.has_views { receiver.outside(self.view) } else { 0 }
         };
-        (site.omitted, site.is_proven) = receiver.without(site.untouched | receiver.hidden);
+        site.omitted = if let [] = receiver.parts { 0 } else { untouched };
+        site.is_proven = receiver.all & !untouched == 0;
         site
     }
 
     /// The parts that the body cannot reach, or that may change whole and have no cell.
-    const fn untouched(&self, site: &mut Site, fixed: u64) -> u64 {
-        let (receiver, mut fields, mut index) = (site.receiver, site.fields, 0);
+    const fn untouched(&self, site: &mut Site, receiver: &Receiver, fixed: u64) -> u64 {
+        let (mut fields, mut index) = (site.fields, 0);
         let (mut named, mut is_contained) = (receiver.computed | REST, matches!(self.runs, Runs::Std));
         while let [path, rest @ ..] = fields {
             let parts = if let ([name, ..], false) = (path, self.derefs) { receiver.called(name, true) } else { !0 };

@@ -1,6 +1,5 @@
 //! What the compiler knows of one check: its frame's text, and which parts need no snapshot.
 
-use super::proof::Receiver;
 use crate::mask::Exit;
 use crate::report::frame::Written;
 use crate::report::violation::Meter;
@@ -16,9 +15,8 @@ pub(super) type Fields = &'static [&'static [&'static str]];
 pub struct Site {
     pub(crate) written: Written,
     pub(crate) view: &'static str,
-    pub(super) receiver: &'static Receiver,
-    /// The receiver's parts that need no snapshot in any view, and those that need none in this one.
-    pub(super) untouched: u64,
+    /// The receiver's parts that notes can follow, and those that need no recording at all.
+    pub(super) followed: u64,
     pub(super) omitted: u64,
     /// Whether that is all of them, and nothing else is watched.
     pub is_proven: bool,
@@ -39,8 +37,7 @@ pub struct Site {
 const BLANK: Site = Site {
     written: Written { meter: Meter::new("", || ""), roots: &[""], paths: [""; 3], guarded: &[], is_secret: false },
     view: "",
-    receiver: &Receiver::NONE,
-    untouched: 0,
+    followed: 0,
     omitted: 0,
     is_proven: false,
     may_have_cells: true,
@@ -122,11 +119,9 @@ impl Site {
         self
     }
 
-    /// Names the view. It must come before the other methods.
     #[must_use]
     pub const fn in_view(self, view: &'static str) -> Self {
-        let (omitted, is_proven) = self.receiver.without(self.untouched | self.receiver.outside(view));
-        Self { view, omitted, is_proven, ..self }
+        Self { view, ..self }
     }
 
     /// Has the check run even if it is proved, for its keys and guards are calls that the user expects to see.

@@ -69,8 +69,8 @@ impl Frame<'_> {
             .all()
     }
 
-    /// The constant `Site`, which `new` makes of the frame's text.
-    pub fn site(&self, new: impl FnOnce(&str) -> TokenStream) -> TokenStream {
+    /// The constant `Site`, which `new` makes of the frame's text and the call that names its view.
+    pub fn site(&self, new: impl FnOnce(&str, Option<TokenStream>) -> TokenStream) -> TokenStream {
         let (FrameCheck { roots, text: ([paths, panic, cancel], guarded), view, .. }, names) =
             (self.plan, self.plan.roots.iter().map(|root| &root.name));
         let watching =
@@ -84,8 +84,8 @@ impl Frame<'_> {
             (!guarded.is_empty()).then(|| code!(.guarded(&[#(#each),*]))),
             view.as_ref().map(text).map(|view| code!(.in_view(#view))),
         );
-        let new = new(paths);
-        code!(#new #view #watching #guarded #exits)
+        let new = new(paths, view);
+        code!(#new #watching #guarded #exits)
     }
 
     /// What each end starts with. The user's expressions for statics and models may call checked functions.
@@ -229,11 +229,12 @@ impl Function<'_> {
     fn site(&self, frame: &Frame<'_>) -> TokenStream {
         let (plan, name, noting) = (frame.plan, &self.checks.name, self.checks.body.noting.as_ref());
         let Some(root) = plan.roots.first().filter(|_| plan.proof.is_some() || noting.is_some()) else {
-            let (site, owner) = (frame.site(|paths| code!(__frame::Site::new(#name, #paths))), self.owner());
+            let (site, owner) =
+                (frame.site(|paths, view| code!(__frame::Site::new(#name, #paths) #view)), self.owner());
             return code!(#site.of(#owner));
         };
         let (fields, proof) = (self.checks.fields(), plan.proof.as_ref().map(proof));
-        let site = frame.site(|paths| {
+        let site = frame.site(|paths, view| {
             let arguments = code!(#name, #paths, &[#(&[#(#fields),*]),*]);
             let site = if root.is_free {
                 code!(site_if(<__frame::Type<Self>>::RECEIVER, #arguments))
@@ -241,7 +242,7 @@ impl Function<'_> {
                 code!(site(#arguments))
             };
             // With the span of `self`, a type that has no model gets one error and not two.
-            respan(code!(<__frame::Type<Self>>::BODY #proof.#site), root.span)
+            respan(code!(<__frame::Type<Self>>::BODY #proof #view.#site), root.span)
         });
         let opaque = noting.is_some_and(|noting| noting.paths.is_none()).then(|| code!(.opaque()));
         let helping = noting.is_some_and(|noting| noting.is_helper).then(|| code!(.helping()));

@@ -41,7 +41,7 @@ pub fn assert_frame(plan: Result<AssertFrame, (Errors, TokenStream)>) -> TokenSt
         Switch::If(condition) => code!(__frame::only_if(|| #condition)),
         Switch::Default | Switch::Always | Switch::Never => code!(true),
     };
-    let site = frame.site(|paths| code!(__frame::Site::new(#name, #paths)));
+    let site = frame.site(|paths, view| code!(__frame::Site::new(#name, #paths) #view));
     let Hooks { before, after } =
         frame.hooks(&code!(__frame::Check::when(site, #enabled, #due, #is_async)), Default::default(), false);
     let body = if has_early_exit { code!(__frame::Ok(#body)) } else { code!(#body) };

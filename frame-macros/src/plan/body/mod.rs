@@ -198,6 +198,8 @@ impl Body {
                 is_lent |= scope.receiver().is_some_and(|receiver| receiver.hold == Hold::Pinned);
             }
         }
+        // A note moves nothing, and the body is quicker to search without its notes.
+        let is_moved = is_lent && receiver::is_moved(&body.block.stream());
         body.is_statement = is_statement(&body.block);
         body.take_notes(scope, after, sig);
         if after.is_cancelled {
@@ -214,7 +216,7 @@ impl Body {
             _ if after.is_cancelled && is_lent => (Lending::Reborrowed, receiver::renamed(&body.block)),
             Form::Guarded(_) if is_lent => (Lending::None, receiver::renamed(&body.block)),
             Form::Guarded(_) => (Lending::None, body.block),
-            _ => receiver::lend(scope, (is_lent, is_async, future.is_some()), sig, &body.block),
+            _ => receiver::lend(scope, (is_lent, is_moved, is_async, future.is_some()), sig, &body.block),
         };
         if matches!(body.lending, Lending::Reborrowed) || matches!(body.form, Form::Guarded(_) if is_lent) {
             receiver::make_mutable_if_pinned(scope, sig);

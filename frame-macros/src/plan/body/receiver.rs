@@ -84,7 +84,8 @@ fn is_captured(body: &TokenStream) -> bool {
 }
 
 pub fn is_moved(body: &TokenStream) -> bool {
-    reborrowed(body).is_some() || is_captured(body)
+    let is_candidate = |around: Around<'_>| is_bare(around) || is_word(Some(around.token()), "move");
+    any(body, is_candidate) && (reborrowed(body).is_some() || is_captured(body))
 }
 
 /// The body, with the stand-in for `self`. What its macros print is kept as it was.
@@ -192,10 +193,11 @@ fn without_needless_moves(scope: &Scope, body: &Group) -> Option<Group> {
     Some(regroup(body, block.stmts.iter().map(ToTokens::to_token_stream).collect()))
 }
 
-/// Readies a body. The triple says whether `self` is needed after it, whether it is async, and whether it is returned.
+/// Readies a body. The flags say whether `self` is needed after it, whether it may move `self`, whether it is async, and
+/// whether it is returned.
 pub fn lend(
     scope: &Scope,
-    (is_lent, is_async, is_returned): (bool, bool, bool),
+    (is_lent, is_moved, is_async, is_returned): (bool, bool, bool, bool),
     sig: &mut Signature,
     body: &Group,
 ) -> (Lending, Group) {
@@ -211,7 +213,7 @@ pub fn lend(
         }
         _ => Lending::None,
     };
-    if !is_lent {
+    if !is_lent || (!is_moved && *hold != Hold::Pinned && mutability.is_none()) {
         return (lending, body.clone());
     }
     let body = without_needless_moves(scope, body).unwrap_or_else(|| body.clone());

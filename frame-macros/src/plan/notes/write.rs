@@ -263,7 +263,7 @@ impl Noter {
     /// The note of a call on `self`, which is a struct of the user's, so that no method of it is std's.
     fn on_receiver(&self, call: &ExprMethodCall, number: usize) -> TokenStream {
         let (this, id) = (&self.holders[0].name, view_id(&call.method.unraw().to_string()));
-        let this = if self.has_model { code!(#this) } else { code!((&__frame::Probe(&*#this)).or_nothing()) };
+        let this = if self.has_model { code!(&*#this) } else { code!((&__frame::Probe(&*#this)).or_nothing()) };
         if is_universal(&call.method) {
             return code!(check.call(__frame::None, #this, &__frame::Helper::UNKNOWN, "", false));
         }
