@@ -31,6 +31,8 @@ struct Account {
     /// How many calls in a row have been refused.
     refusals: u32,
     spent: u64,
+    /// What its last check cost. The next is taken to cost as much.
+    last: u64,
     /// What has been spent since the total of all threads was last told.
     untold: u64,
     rest: u8,
@@ -133,8 +135,8 @@ impl Accounts {
         // A function that has had less than its part of the budget is checked even if others have had more.
         if self.is_thorough
             || account.calls <= FIRST_CALLS
-            || self.spent <= budget
-            || account.spent <= budget / self.sampled
+            || self.spent + account.last <= budget
+            || account.spent + account.last <= budget / self.sampled
         {
             account.refusals = 0;
             return None;
@@ -146,7 +148,7 @@ impl Accounts {
     /// It gives how many checks may now go untimed, and the time that is to be told to all threads.
     fn charge(&mut self, key: usize, cost: u64) -> (u8, u64) {
         let account = self.all.entry(key).or_default();
-        account.spent += cost;
+        (account.spent, account.last) = (account.spent + cost, cost);
         self.spent += if account.is_sampled { cost } else { 0 };
         // The checks that went untimed are taken to have been like this one, but quick.
         account.untold += cost + u64::from(account.rest) * cost.min(NOTICEABLE);
