@@ -36,8 +36,9 @@ pub enum Schema {
     Record(Record),
     /// A `count` that picks the variant, then its parts. With `tags`, it is the value's own one byte.
     Enum { variants: &'static [Record], tags: Option<&'static [u8]> },
-    /// 0, or 1 and the value. With `niche`, it is the option's own one byte.
-    Option { some: &'static Schema, niche: bool },
+    /// 0 and so many zeros of `padding`, or 1 and the value. With `niche`, it is the option's own one byte,
+    /// or else a box alone, for which `NO_BOX` stands if there is none.
+    Option { some: &'static Schema, niche: bool, padding: usize },
     /// `len` items of `width` bytes each. A `count` comes first unless the type fixes it.
     Block { item: &'static Schema, width: usize, len: Option<usize> },
     /// A word that counts the items, and a `span`. In it are the items, each after its key, and then a
@@ -62,6 +63,9 @@ pub enum Schema {
 
 /// How many items of a collection lie between two of the places that its index holds.
 pub(crate) const STRIDE: usize = 16;
+
+/// The word that stands in the place of the span of a box that is absent.
+pub(crate) const NO_BOX: usize = usize::MAX;
 
 /// Where the object of a shared pointer is.
 pub(crate) struct Link;
@@ -333,7 +337,9 @@ impl Schema {
                 (a.type_name)() == (b.type_name)()
             }
             (Self::Block { item: a, len: m, .. }, Self::Block { item: b, len: n, .. }) => m == n && a.agrees(b),
-            (Self::Option { some: a, niche: m }, Self::Option { some: b, niche: n }) => m == n && a.agrees(b),
+            (Self::Option { some: a, niche: m, padding: p }, Self::Option { some: b, niche: n, padding: q }) => {
+                m == n && p == q && a.agrees(b)
+            }
             (Self::Items { kind, key, value: a }, Self::Items { kind: other_kind, key: other_key, value: b }) => {
                 kind == other_kind && key.agrees(other_key) && a.agrees(b)
             }

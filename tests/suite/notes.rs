@@ -217,3 +217,52 @@ fn a_note_alters_neither_types_nor_the_order_of_effects() {
     odd.run();
     assert_eq!((odd.bytes, { odd.many[0].1 }), ([0, 1, 0, 2], 7));
 }
+
+#[test]
+fn a_helper_that_watches_a_static_takes_notes_though_its_check_is_skipped() {
+    static LIMIT: usize = 1;
+    #[derive(Default, Model)]
+    struct Pair(Vec<u8>, Vec<u8>);
+    #[frame]
+    impl Pair {
+        #[frame(0)]
+        fn outer(&mut self) {
+            self.inner(false);
+        }
+
+        #[frame(0, watch = LIMIT, check = if is_checked)]
+        fn inner(&mut self, is_checked: bool) {
+            self.1.push(1);
+        }
+    }
+    assert_eq!(crate::support::paths(|| Pair::default().outer()), ["1[0]"]);
+}
+
+#[test]
+fn a_method_that_takes_no_notes_is_checked_on_a_state_of_any_size() {
+    #[derive(Model)]
+    struct Mixed {
+        items: Vec<u64>,
+        calls: Cell<u8>,
+        name: String,
+    }
+    impl Mixed {
+        fn edit(&mut self, at: usize, is_loud: bool) {
+            self.items[at] += 1;
+            if is_loud {
+                self.calls.set(1);
+                self.name.push('!');
+            }
+        }
+
+        #[frame(items[at])]
+        fn framed(&mut self, at: usize, skew: usize, is_loud: bool) {
+            self.edit(at + skew, is_loud);
+        }
+    }
+    for len in [3, 5000] {
+        let mut mixed = Mixed { items: vec![0; len], calls: Cell::new(0), name: String::new() };
+        mixed.framed(1, 0, false);
+        assert_eq!(crate::support::paths(|| mixed.framed(1, 1, true)), ["items[2]", "calls", "name"]);
+    }
+}

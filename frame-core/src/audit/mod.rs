@@ -131,6 +131,7 @@ fn outline(root: &str, schema: &'static Schema, view: &str) -> Vec<String> {
             }
             Schema::Block { item, .. } | Schema::Items { value: item, .. } => step("[]", "[]\t".into(), Some(item)),
             Schema::Option { some: inner, .. }
+            | Schema::OneOf(&[inner @ Schema::Items { .. }, ..])
             | Schema::Boxed(inner)
             | Schema::Shared { target: inner, .. }
             | Schema::Cell { value: inner, .. } => pending.push_front((place, inner)),

@@ -15,7 +15,7 @@ use super::log::{Entry, Held, Log};
 use super::site::Site;
 use crate::model::{AsRoot, Live, Model};
 use crate::notes::spot::{Mark, Spot};
-use crate::notes::{Lent, Loan, ROOT};
+use crate::notes::{Lent, Loan, Notes, ROOT};
 use crate::schema::Schema;
 use crate::tape::is_same_name;
 
@@ -125,7 +125,10 @@ impl Check {
         is_own: bool,
     ) {
         if !(is_own && method.is_read_in(module)) {
-            self.log().call(call, (&AsRoot(receiver), &raw const *receiver as *const u8 as usize), method, module);
+            let call = if method.takes_notes && method.is_visible(module) { call } else { None };
+            if !self.log().call(call, &AsRoot(receiver), &raw const *receiver as *const u8 as usize) {
+                self.wants = 0;
+            }
         }
     }
 
@@ -177,14 +180,13 @@ fn begin(
     }
     log.is_borrowed = lent != 0;
     log.notes.begin(schema, own | lent);
-    log.next = Some(ROOT);
-    let mut root = log.spot(Some(receiver));
     if site.is_opaque {
-        root.keep();
+        log.notes.whole(&mut log.draft.recording, ROOT, receiver);
         return 0;
     }
     if site.is_deep {
-        root.vet(site.fields);
+        log.next = Some(ROOT);
+        log.spot(Some(receiver)).vet(site.fields);
     }
     site.uses
 }
@@ -202,21 +204,20 @@ fn find(log: &mut Log, path: usize) -> bool {
 impl Spot<'_> {
     /// Lends the place to the call with this number, if its method takes notes. Otherwise the chain goes on.
     pub fn lend(self, call: usize, helper: &Helper, module: &str) -> Self {
-        let Some((_, value)) = self.place else { return self };
-        self.lend_at(&raw const *value as *const u8 as usize, Some(call), helper, module)
-    }
-
-    #[inline]
-    fn lend_at(self, address: usize, call: Option<usize>, helper: &Helper, module: &str) -> Self {
-        let (Some((note, value)), Some(call), true) =
-            (self.place, call, helper.takes_notes && helper.is_visible(module))
-        else {
+        let (Some((note, value)), true) = (self.place, helper.takes_notes && helper.is_visible(module)) else {
             return self;
         };
         let Some(parts) = self.notes.to_lend(note) else { return self.only_if(false) };
-        let loan = Loan { address, id: value.id(), parts };
-        self.notes.lent.push(Lent(call, note, with_loan(|slot, _| slot.replace(Some(loan)))));
+        self.notes.lend(call, note, Loan { address: &raw const *value as *const u8 as usize, id: value.id(), parts });
         Self { place: None, ..self }
+    }
+}
+
+impl Notes {
+    /// Asks the next method on the place of a note to take notes for the call with this number.
+    #[inline]
+    fn lend(&mut self, call: usize, note: usize, loan: Loan) {
+        self.lent.push(Lent(call, note, with_loan(|slot, _| slot.replace(Some(loan)))));
     }
 }
 
@@ -234,8 +235,22 @@ impl Log {
         Spot { notes: &mut self.notes, recording: &mut self.draft.recording, place }
     }
 
-    fn call(&mut self, call: Option<usize>, (receiver, address): (&dyn Live, usize), method: &Helper, module: &str) {
-        self.spot(Some(receiver)).lend_at(address, call, method, module).keep();
+    /// Lends the receiver to the call with this number, or else keeps all of it. It says whether notes are still needed.
+    fn call(&mut self, call: Option<usize>, receiver: &dyn Live, address: usize) -> bool {
+        if let Some(call) = call {
+            self.notes.lend(call, ROOT, Loan { address, id: receiver.id(), parts: self.notes.parts });
+            return true;
+        }
+        if self.is_borrowed || !self.notes.is_blank() {
+            self.notes.whole(&mut self.draft.recording, ROOT, receiver);
+            return false;
+        }
+        // With no note to put back, this is a snapshot like any other.
+        let old = self.notes.snapshot(&mut self.draft.recording, receiver);
+        if let Some(old) = old {
+            self.entries.push(Entry { root: 0, old, new: None, is_free: false, is_shared: false, address });
+        }
+        false
     }
 
     fn collect(&mut self, call: usize) {

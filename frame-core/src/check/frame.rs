@@ -202,7 +202,8 @@ impl Check {
     #[cfg_attr(not(debug_assertions), inline(always))]
     #[track_caller]
     pub fn finish(&mut self) {
-        (self.is_on, self.wants) = (false, 0);
+        self.is_on = false;
+        self.wants = 0;
         if let Some(log) = self.log.take() {
             finish(log);
         }
@@ -257,8 +258,11 @@ fn start(site: &'static Site, is_due: bool, is_future: bool) -> Option<Box<Log>>
 #[inline(always)]
 pub(super) fn open(site: &'static Site, is_on: bool, is_future: bool) -> Box<Log> {
     let (mut log, is_timed) = take_log(if is_on { &site.written.meter } else { &NOBODY });
-    (log.site, log.draft.recording.tables.view, log.presence.is_future) = (site, site.view, is_future);
-    (log.is_on, log.draft.recording.clock.is_running) = (is_on, is_on && is_timed);
+    log.site = site;
+    log.draft.recording.tables.view = site.view;
+    log.presence.is_future = is_future;
+    log.is_on = is_on;
+    log.draft.recording.clock.is_running = is_on && is_timed;
     log
 }
 

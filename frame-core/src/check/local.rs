@@ -86,29 +86,34 @@ impl Local {
 /// An empty log, and whether the check that it is for is to be timed.
 #[inline]
 pub(super) fn take_log(meter: &Meter) -> (Box<Log>, bool) {
-    let (idle, is_resting) = LOCAL.with(|local| {
-        let mut log = local.idle.replace(None);
-        if let Some(log) = &mut log
-            && let Some(_) = log.idle
-        {
+    LOCAL.with(|local| {
+        let is_timed = !meter.is_resting(&local.rests);
+        let Some(mut log) = local.idle.replace(None) else { return (Box::default(), is_timed) };
+        if let Some(_) = log.idle {
             local.idle.set(log.idle.take());
         }
-        (log, meter.is_resting(&local.rests))
-    });
-    (if let Some(log) = idle { log } else { Box::default() }, !is_resting)
+        (log, is_timed)
+    })
 }
 
 /// Takes back an empty log whose buffers hold so many bytes, unless it is not worth keeping.
 #[inline]
 pub(super) fn keep_log(mut log: Box<Log>, bytes: usize) {
+    log.bytes = bytes + const { WORTH_KEEPING / 64 };
     LOCAL.with(|local| {
-        let others = local.idle.replace(None);
-        log.bytes = bytes + const { WORTH_KEEPING / 64 } + if let Some(others) = &others { others.bytes } else { 0 };
-        if log.bytes <= WORTH_KEEPING && local.may_keep() {
-            log.idle = others;
-            local.idle.set(Some(log));
+        let Some(others) = local.idle.replace(None) else {
+            if log.bytes <= WORTH_KEEPING && local.may_keep() {
+                // It replaces nothing, and unoptimised even that would be dropped by a call.
+                core::mem::forget(local.idle.replace(Some(log)));
+            }
+            return;
+        };
+        log.bytes += others.bytes;
+        if log.bytes <= WORTH_KEEPING {
+            log.idle = Some(others);
+            core::mem::forget(local.idle.replace(Some(log)));
         } else {
-            local.idle.set(others);
+            local.idle.set(Some(others));
         }
     });
 }

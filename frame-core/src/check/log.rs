@@ -133,8 +133,14 @@ impl Log {
         if let Some(_) = self.trouble {
             self.trouble = None;
         }
-        (self.entries.len, self.unlogged.len, self.holding, self.must_finish, self.reserved) = (0, 0, 0, false, None);
-        (self.allowed, self.due_exits, self.draft.exit) = (0, 0, Exit::Return);
+        self.entries.len = 0;
+        self.unlogged.len = 0;
+        self.holding = 0;
+        self.must_finish = false;
+        self.reserved = None;
+        self.allowed = 0;
+        self.due_exits = 0;
+        self.draft.exit = Exit::Return;
         if self.draft.recording.clock.is_running {
             self.site.written.meter.charge(core::mem::take(&mut self.draft.recording.clock).spent);
         }
@@ -176,7 +182,9 @@ impl Log {
 
     /// The parts of a root that are sure to be allowed whole and have no cell, or `None` if all of it is allowed.
     pub(super) fn allowed_parts(&self, root: usize, schema: &Schema) -> Option<u64> {
-        let (mask, mut index, mut allowed) = (&self.draft.mask, 0, 0);
+        let mask = &self.draft.mask;
+        let mut index = 0;
+        let mut allowed = 0;
         while index < mask.paths.len && self.due_exits == 0 {
             let path = &mask.paths.items[index];
             index += 1;
@@ -213,10 +221,8 @@ impl Log {
         if facts & FIXED == FIXED && matches!(held, Held::Frozen) {
             return self.unlogged.push(schema);
         }
-        let (is_shared, known) = (
-            !matches!(held, Held::Alone),
-            if root == 0 { self.site.omitted | self.notes.parts | self.allowed } else { 0 },
-        );
+        let is_shared = !matches!(held, Held::Alone);
+        let known = if root == 0 { self.site.omitted | self.notes.parts | self.allowed } else { 0 };
         if !self.is_on {
             if facts & CELL_FREE == 0 {
                 self.claim_all(watched, known, is_shared);
@@ -300,21 +306,23 @@ impl Log {
 
     /// Records the entries of a watched object again, after the body.
     pub fn look_up(&mut self, root: usize, value: &dyn Live, facts: u8) {
-        let (mut index, snapshots) = (0, self.entries.len);
-        if root == 0 && self.notes.parts != 0 && self.is_on {
-            self.revisit(value);
-        }
+        let mut index = 0;
+        let snapshots = self.entries.len;
         if self.laws.is_watching {
             self.ask_root(root, value);
         }
+        if root == 0 && self.notes.parts != 0 && self.is_on {
+            self.revisit(value);
+        }
         while index < snapshots {
-            let (entry, recording) = (&mut self.entries.items[index], &mut self.draft.recording);
+            let entry = &mut self.entries.items[index];
+            let recording = &mut self.draft.recording;
             index += 1;
             if entry.root != root || (entry.is_free && !cfg!(frame_assert_audit)) {
                 continue;
             }
-            let (omitted, place) =
-                (if let Form::Without(omitted) = entry.old.form { omitted } else { 0 }, place(entry.is_shared));
+            let omitted = if let Form::Without(omitted) = entry.old.form { omitted } else { 0 };
+            let place = place(entry.is_shared);
             recording.split();
             if facts & CELL_FREE != 0 {
                 entry.new = Some(recording.record(value, facts, omitted, place, &mut |_| ()));

@@ -32,7 +32,8 @@ impl Log {
         if self.entries.len == 0 {
             return !(recording.tables.is_too_deep && self.is_on);
         }
-        let (reader, mut index) = (recording.reader(), 0);
+        let reader = recording.reader();
+        let mut index = 0;
         if recording.tables.is_too_deep
             || (reader.has_aliases && !aliases_are_unchanged(&reader, recording.tables.objects.len))
         {
@@ -87,7 +88,7 @@ impl Log {
         self.trouble.take().map_or(Ok(()), Err)?;
         let mut findings = Findings::keeping(KEPT);
         self.add_overreach(&mut findings);
-        if self.notes.parts != 0 {
+        if !self.entries.live().is_sorted_by(|a, b| a.root < b.root) {
             self.sort_parts();
         }
         let reader = self.draft.recording.reader();

@@ -74,15 +74,26 @@ impl Quick<'_, '_> {
     }
 
     fn parts(&mut self, record: &'static Record, omitted: u64, mut old: usize, mut new: usize, scope: Scope) -> bool {
-        let (is_packed, mut index) = (omitted == 0 && matches!(record.packed, Some(_)), 0);
+        let is_packed = omitted == 0 && matches!(record.packed, Some(_));
+        let mut index = 0;
         while index < record.parts.len() {
             let part = &record.parts[index];
             index += 1;
             if is_set(omitted, index - 1) || !part.is_in(self.reader.view) {
                 continue;
             }
-            let (schema, offset) = ((part.schema)(), if is_packed { part.offset } else { 0 });
+            let schema = (part.schema)();
+            let offset = if is_packed { part.offset } else { 0 };
             let inner = if scope.is_closed() { Some(scope) } else { self.mask.part(scope, part.name, part.groups) };
+            if let (Some(inner), false) = (inner, is_packed)
+                && inner.is_closed()
+            {
+                let len = self.reader.skip(schema, old) - old;
+                if self.reader.are_equal(old, new, len) {
+                    (old, new) = (old + len, new + len);
+                    continue;
+                }
+            }
             if matches!(inner, Some(inner) if !self.value(schema, old + offset, new + offset, inner)) {
                 return false;
             }
@@ -139,10 +150,12 @@ impl Quick<'_, '_> {
         scope: Scope,
     ) -> Option<bool> {
         let Some((position, inner)) = self.mask.sole_position(scope) else { return None };
-        let (step, width) = (if row == 0 { 1 } else { row }, item.1);
+        let step = if row == 0 { 1 } else { row };
+        let width = item.1;
         let first = if position < len && position * step < len { position * step } else { len };
         let end = if len - first > step { first + step } else { len };
-        let (from, to) = (first * width, end * width);
+        let from = first * width;
+        let to = end * width;
         if !self.reader.are_equal(old, new, from) || !self.reader.are_equal(old + to, new + to, len * width - to) {
             return Some(false);
         }
@@ -187,7 +200,7 @@ impl Quick<'_, '_> {
         let (reader, mut at, mut left) = (self.reader, old.start, old.len);
         let Ok(_) = u32::try_from(reader.bytes.len()) else { return false };
         // Each slot holds where an old entry starts, and where it ends until a new one has taken it.
-        let (mut table, mut unpaired) = (Table::<2>::new(old.len + old.len / 2), old.len);
+        let (mut table, mut unpaired) = (Table::<2>::new(old.len + old.len / 2 + old.len.min(1 << 14)), old.len);
         while left > 0 {
             let key = reader.skip(old.key, at);
             let is_same = |known| reader.are_equal(known as usize, at, key - at);
@@ -244,24 +257,23 @@ impl Quick<'_, '_> {
             }
             let (mark, key) =
                 (self.mask.mark(), if old.len > 0 { self.reader.skip(old.key, old.at) - old.at } else { 0 });
-            let (mut from_old, mut from_new) = (1, 1);
+            let (mut from_old, mut from_new, mut is_allowed) = (1, 1, true);
             if old.len > 0 && new.len > 0 && self.reader.are_equal(old.at, new.at, key) {
-                if matches!(self.next(level, &old), Some(scope) if !self.value(old.value, old.at + key, new.at + key, scope))
-                {
-                    return false;
-                }
+                is_allowed = !matches!(self.next(level, &old), Some(scope) if !self.value(old.value, old.at + key, new.at + key, scope));
             } else if new.len > 0 && matches!(self.next(level, &new), None) {
                 from_old = 0;
-            } else if old.len == 0 {
-                // An entry that seemed to go may only have moved here, and then it is not new.
-                return gone == 0 && self.all_appear(level, new);
+            } else if old.len == 0 && gone == 0 && self.all_appear(level, new) {
+                // An entry that seemed to go may only have moved here, and then it would not be new.
+                return true;
+            } else if new.len > old.len && (old.len == 0 || matches!(self.next(level, &old), Some(_))) {
+                (from_old, is_allowed) = (0, false);
             } else {
-                // The old entry is gone. A `?` that is spent on it wrongly only leads to the full comparison.
-                spent += matches!(self.next(level, &old), Some(_)) as usize;
-                if spent > 0 && spent > self.mask.choices(level).filter(|&(_, class)| class == 0).count() {
-                    return false;
-                }
-                (from_new, gone) = (0, gone + 1);
+                (from_new, gone, is_allowed) = (0, gone + 1, matches!(self.next(level, &old), None));
+            }
+            // A `?` that is spent on the wrong entry only leads to the full comparison.
+            spent += !is_allowed as usize;
+            if !is_allowed && spent > self.mask.choices(level).filter(|&(_, class)| class == 0).count() {
+                return false;
             }
             self.mask.release(mark);
             self.reader.skip_entries(&mut old, from_old);

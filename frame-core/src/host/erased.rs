@@ -33,11 +33,11 @@ pub(crate) fn downcast<T: ?Sized, U: ?Sized + 'static>(value: &T) -> Option<&U> 
     let (id, reference) = (type_id::<T>(), &raw const value);
     // SAFETY: `T` is that type but for the lifetimes of its references, which outlive `value`.
     unsafe {
-        if id == TypeId::of::<U>() {
+        if id == const { TypeId::of::<U>() } {
             Some(*reference.cast::<&U>())
-        } else if id == TypeId::of::<&U>() {
+        } else if id == const { TypeId::of::<&U>() } {
             Some(**reference.cast::<&&U>())
-        } else if id == TypeId::of::<&&U>() {
+        } else if id == const { TypeId::of::<&&U>() } {
             Some(***reference.cast::<&&&U>())
         } else {
             None

@@ -132,7 +132,7 @@ macro_rules! once {
         impl<A: Adapter<T>, T> Adapter<$($name)::+<T>> for $($name)::+<A> {
             type Shape = Maybe<A::Shape>;
             const SCHEMA: &'static Schema = &Schema::Cell {
-                value: &Schema::Option { some: A::SCHEMA, niche: false },
+                value: &Schema::Option { some: A::SCHEMA, niche: false, padding: 0 },
                 type_name: type_name::<$($name)::+<T>>,
             };
             crate::__facts!(KEPT_FACTS; [A as Adapter<T>]);

@@ -7,23 +7,53 @@ use core::ops::{Bound, ControlFlow, Range, RangeFrom, RangeInclusive, RangeTo, R
 
 use crate::__facts;
 use crate::model::shape::{self, Maybe, Opaque, Tuple1, with_parts};
-use crate::model::{Adapter, Model, Own, define_walk, models};
-use crate::schema::{ALL_FACTS, Part, Record, Schema};
-use crate::tape::dense::{Dense, for_tuples, width};
+use crate::model::{Adapter, Model, Own, Parameter, Walk, define_walk, models};
+use crate::schema::{ALL_FACTS, NO_BOX, Part, Record, Schema};
+use crate::tape::dense::{Dense, for_tuples, padded, width};
+
+const fn is_boxed(schema: &Schema) -> bool {
+    matches!(schema, Schema::Boxed(_))
+}
 
 impl<A: Adapter<T>, T> Adapter<Option<T>> for Option<A> {
     type Shape = Maybe<A::Shape>;
-    const SCHEMA: &'static Schema = &Schema::Option { some: A::SCHEMA, niche: Dense::option(A::DENSE).is_some() };
+    const SCHEMA: &'static Schema = &Schema::Option {
+        some: A::SCHEMA,
+        niche: Dense::option(A::DENSE).is_some() || is_boxed(A::SCHEMA),
+        padding: padded::<T, A>(),
+    };
     const DENSE: Option<Dense<Option<T>>> = Dense::option(A::DENSE);
+    const WIDTH: Option<usize> = match padded::<T, A>() {
+        0 => width(<Self as Adapter<Option<T>>>::DENSE),
+        width => Some(width + 1),
+    };
+    const UNBOUNDED: Parameter =
+        if let Parameter::Itself = A::UNBOUNDED { Parameter::InOption } else { Parameter::Neither };
     __facts!(ALL_FACTS; [A as Adapter<T>]);
+
+    #[inline]
+    fn walk_block(items: &[Option<T>], walk: &mut Walk<'_>) {
+        if const { padded::<T, A>() > 0 } {
+            walk.tape.options::<T, A>(items)
+        } else {
+            walk.tape.block::<_, Self>(items)
+        }
+    }
+
     define_walk!(
         #[inline(always)]
         |option: Option<T>, walk| {
             if const { Dense::option(A::DENSE).is_some() } {
                 walk.tape.dense::<_, Self>(option);
             } else if let Some(value) = option {
-                walk.tape.u8(1);
+                if const { !is_boxed(A::SCHEMA) } {
+                    walk.tape.u8(1);
+                }
                 A::walk(value, walk);
+            } else if const { is_boxed(A::SCHEMA) } {
+                walk.tape.usize(NO_BOX);
+            } else if const { padded::<T, A>() > 0 } {
+                walk.tape.bytes(const { [0; 17].split_at(padded::<T, A>() + 1).0 });
             } else {
                 walk.tape.u8(0);
             }
@@ -31,7 +61,14 @@ impl<A: Adapter<T>, T> Adapter<Option<T>> for Option<A> {
     );
 }
 
-models!([T: Model] Option<T> => Option<Own>;);
+models!([T: Model] Option<T> => Option<Own> {
+    const WIDTH: Option<usize> = <Option<Own> as Adapter<Self>>::WIDTH;
+
+    #[inline]
+    fn walk_block(items: &[Self], walk: &mut Walk<'_>) {
+        <Option<Own>>::walk_block(items, walk);
+    }
+};);
 
 macro_rules! record {
     ($name:expr, $ty:ty, $packed:expr, [$($part:expr),*]) => {
@@ -142,7 +179,7 @@ macro_rules! enums {
             __facts!(ALL_FACTS; $([$a as Adapter<$t>])*);
             define_walk!(#[inline] |value: $ty, walk| match value {$(
                 $name::$variant $(($value))? => {
-                    walk.variant($index);
+                    walk.variant::<$index>();
                     $($va::walk($value, walk);)?
                 }
             )*});

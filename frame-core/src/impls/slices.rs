@@ -4,16 +4,17 @@ use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::marker::PhantomData;
 
+use super::unbounded::{block_schemas, walk_as_block};
 use crate::__facts;
 use crate::model::shape::Seq;
-use crate::model::{Adapter, Describer, Model, Own, Walk, define_walk, models, sequence, walk_items};
+use crate::model::{Adapter, Describer, Model, Own, Parameter, Walk, define_walk, models, sequence, walk_items};
 use crate::schema::{ALL_FACTS, Kind, Schema, UNIT};
 use crate::tape::dense::Dense;
 
 /// The schema of a sequence whose length, if given, is fixed by its type.
 const fn schema<A: Adapter<T>, T>(len: Option<usize>) -> Schema {
-    match A::DENSE {
-        Some(dense) => Schema::Block { item: A::SCHEMA, width: dense.width, len },
+    match A::WIDTH {
+        Some(width) => Schema::Block { item: A::SCHEMA, width, len },
         None => Schema::Items { kind: Kind::Seq, key: UNIT, value: A::SCHEMA },
     }
 }
@@ -25,10 +26,9 @@ impl<A: Adapter<T>, T> Adapter<[T]> for [A] {
     define_walk!(
         #[inline]
         |items: [T], walk| {
-            if const { A::DENSE.is_some() } && !walk.tables.is_shallow {
-                walk.tape.count(items.len());
-                walk.tape.block::<T, A>(items);
-            } else if const { A::DENSE.is_some() } {
+            if const { A::WIDTH.is_some() } && !walk.tables.is_shallow {
+                A::walk_block(items, walk);
+            } else if const { A::WIDTH.is_some() } {
                 walk.tape.count(0);
             } else {
                 walk_items!(walk, slice items, for item => A::walk(item, walk));
@@ -40,11 +40,18 @@ impl<A: Adapter<T>, T> Adapter<[T]> for [A] {
 #[expect(clippy::mismatching_type_param_order, reason = "it is a vector of adapters")]
 impl<A: Adapter<T>, T> Adapter<Vec<T>> for Vec<A> {
     type Shape = Seq<A::Shape>;
-    const SCHEMA: &'static Schema = <[A] as Adapter<[T]>>::SCHEMA;
+    const SCHEMA: &'static Schema = match A::UNBOUNDED {
+        Parameter::Neither => <[A] as Adapter<[T]>>::SCHEMA,
+        _ => &Schema::OneOf(&block_schemas::<A, T>()),
+    };
     __facts!(ALL_FACTS; [A as Adapter<T>]);
     define_walk!(
         #[inline(always)]
-        |items: Vec<T>, walk| <[A]>::walk(items.as_slice(), walk)
+        |items: Vec<T>, walk| {
+            if const { matches!(A::UNBOUNDED, Parameter::Neither) } || !walk_as_block::<A, T>(items, walk) {
+                <[A]>::walk(items.as_slice(), walk);
+            }
+        }
     );
 }
 

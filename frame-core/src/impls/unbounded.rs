@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 
 use crate::host::erased::{downcast, is_behind_references, type_id};
 use crate::model::shape::{Partial, Unseen};
-use crate::model::{Adapter, Model, Walk, define_walk};
+use crate::model::{Adapter, Model, Parameter, Walk, define_walk};
 use crate::schema::{CELL_FREE, FLAT, PLAIN, SEALED, Schema, leaf};
 
 /// The schema of a value of which only the presence is recorded.
@@ -40,6 +40,41 @@ macro_rules! simple_types {
 
 simple_types!(1 i32, 2 usize, 3 u64, 4 u32, 5 str, 6 String, 7 u8, 8 char, 9 i64, 10 bool, 11 u16, 12 i8, 13 i16, 14 isize, 15 f64, 16 f32, 17 u128, 18 i128);
 
+macro_rules! blocks {
+    ($($index:literal $ty:ty),*) => {
+        /// What the first byte of a vector of unbounded values, or of options of them, picks from.
+        pub(super) const fn block_schemas<A: Adapter<T>, T>() -> [&'static Schema; 1 + [$($index),*].len()] {
+            match A::UNBOUNDED {
+                Parameter::Itself => [<[A] as Adapter<[T]>>::SCHEMA, $(<[$ty]>::SCHEMA),*],
+                _ => [<[A] as Adapter<[T]>>::SCHEMA, $(<[Option<$ty>]>::SCHEMA),*],
+            }
+        }
+
+        /// Starts on such a vector, and records it whole if it turns out to be one of numbers. It says whether it has.
+        pub(super) fn walk_as_block<A: Adapter<T>, T>(items: &[T], walk: &mut Walk<'_>) -> bool {
+            let is_done = $(if const { matches!(A::UNBOUNDED, Parameter::Itself) } {
+                (const { size_of::<T>() == size_of::<$ty>() }) && walk_if::<T, $ty>($index, items, walk)
+            } else {
+                (const { size_of::<T>() == size_of::<Option<$ty>>() }) && walk_if::<T, Option<$ty>>($index, items, walk)
+            })||*;
+            if !is_done {
+                walk.tape.u8(0);
+            }
+            is_done
+        }
+    };
+}
+
+blocks!(1 i32, 2 usize, 3 u64, 4 u32, 5 u8, 6 char, 7 i64, 8 bool, 9 u16, 10 i8, 11 i16, 12 isize, 13 f64, 14 f32);
+
+/// Records an index and then the items, if they are of type `U`.
+fn walk_if<T, U: Model + 'static>(index: u8, items: &[T], walk: &mut Walk<'_>) -> bool {
+    let Some(items) = downcast::<[T], [U]>(items) else { return false };
+    walk.tape.u8(index);
+    items.walk(walk);
+    true
+}
+
 #[inline]
 fn walk_simple<T: ?Sized, U: Model + ?Sized + 'static>(value: &T, walk: &mut Walk<'_>) {
     if let Some(simple) = downcast::<T, U>(value) {
@@ -58,6 +93,7 @@ pub struct Unbounded;
 impl<T: ?Sized> Adapter<T> for Unbounded {
     type Shape = Unseen<Self, T>;
     const SCHEMA: &'static Schema = &Schema::OneOf(SCHEMAS);
+    const UNBOUNDED: Parameter = Parameter::Itself;
     crate::__facts!(PLAIN | CELL_FREE | SEALED | FLAT;);
     define_walk!(
         #[inline]

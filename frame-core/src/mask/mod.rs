@@ -133,7 +133,11 @@ impl Mask {
     /// Empties the mask, and returns about how many bytes its buffers hold.
     #[inline(always)]
     pub fn clear(&mut self) -> usize {
-        (self.paths.len, self.steps.len, self.slots.len, self.selectors.len, self.cursors.len) = (0, 0, 0, 0, 0);
+        self.paths.len = 0;
+        self.steps.len = 0;
+        self.slots.len = 0;
+        self.selectors.len = 0;
+        self.cursors.len = 0;
         (self.selectors.items.len() + self.cursors.items.len()) * const { size_of::<Selector>() }
     }
 
@@ -164,7 +168,8 @@ impl Mask {
 
     /// The scope of a watched object, or `None` if all of it may change.
     pub fn root(&mut self, root: usize) -> Option<Scope> {
-        let (mark, mut index) = (self.cursors.len, 0);
+        let mark = self.cursors.len;
+        let mut index = 0;
         while index < self.paths.len {
             let path = &self.paths.items[index];
             index += 1;
@@ -180,7 +185,8 @@ impl Mask {
 
     /// The scope of a part, or `None` if all of it may change.
     pub fn part(&mut self, scope: Scope, name: &str, groups: &[&str]) -> Option<Scope> {
-        let (mark, mut index) = (self.cursors.len, scope.start);
+        let mark = self.cursors.len;
+        let mut index = scope.start;
         while index < scope.end {
             let mut cursor = self.cursors.items[index];
             index += 1;

@@ -83,7 +83,7 @@ impl<T: Model + ?Sized> Walked for AsRoot<'_, T> {
     where
         Self: 'w,
     {
-        if omitted == 0 { self.0.walk(walk) } else { self.0.walk_parts(omitted, walk) }
+        if omitted == 0 { self.0.walk(walk) } else { self.0.walk_parts::<false>(omitted, walk) }
     }
 }
 

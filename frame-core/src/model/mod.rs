@@ -18,7 +18,7 @@ pub use walk::{Borrows, Gate, Walk};
 pub(crate) use walk::{Confinement, Place, Target, walk_items};
 
 use crate::schema::{ALL_FACTS, Part, STD_ONLY, Schema};
-use crate::tape::dense::{Dense, Proof};
+use crate::tape::dense::{Dense, Proof, width};
 use shape::Shape;
 
 /// Declares the facts of a type, which by default are none.
@@ -77,6 +77,10 @@ pub trait Model {
     #[doc(hidden)]
     const DENSE: Option<Dense<Self>> = None;
 
+    /// The number of bytes that every value takes on a tape, if a sequence of them is recorded as a block.
+    #[doc(hidden)]
+    const WIDTH: Option<usize> = width(Self::DENSE);
+
     no_facts!();
 
     /// The facts that a derived type may have, as far as the fields outside its model go.
@@ -97,16 +101,30 @@ pub trait Model {
     where
         Self: 'w,
     {
-        if const { Self::DENSE.is_some() } { walk.tape.dense::<Self, Own>(self) } else { self.walk_parts(0, walk) }
+        if const { Self::DENSE.is_some() } {
+            walk.tape.dense::<Self, Own>(self)
+        } else {
+            self.walk_parts::<true>(0, walk)
+        }
     }
 
-    /// Records the parts of a derived model, except those whose bits are set.
+    /// Records the parts of a derived model: all of them, or all but those whose bits are set.
     #[doc(hidden)]
-    fn walk_parts<'w>(&self, _omitted: u64, walk: &mut Walk<'w>)
+    fn walk_parts<'w, const ALL: bool>(&self, _omitted: u64, walk: &mut Walk<'w>)
     where
         Self: 'w,
     {
         walk.computed(self, Borrows::FromLocals, &[], |to| self.describe(to));
+    }
+
+    /// Records the number of some values that have a `WIDTH`, and then each of them.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn walk_block(items: &[Self], walk: &mut Walk<'_>)
+    where
+        Self: Sized,
+    {
+        walk.tape.block::<Self, Own>(items);
     }
 
     /// Tests the invariant of its type.
@@ -178,6 +196,8 @@ pub trait Adapter<T: ?Sized> {
     type Shape: Shape;
     const SCHEMA: &'static Schema;
     const DENSE: Option<Dense<T>> = None;
+    const WIDTH: Option<usize> = width(Self::DENSE);
+    const UNBOUNDED: Parameter = Parameter::Neither;
     const PART: Part = Part::new("", || Self::SCHEMA, Self::FACTS).unfollowed();
     const IS_LEAF: bool = false;
 
@@ -186,6 +206,21 @@ pub trait Adapter<T: ?Sized> {
     fn walk<'w>(value: &T, walk: &mut Walk<'w>)
     where
         T: 'w;
+
+    #[inline(always)]
+    fn walk_block(items: &[T], walk: &mut Walk<'_>)
+    where
+        T: Sized,
+    {
+        walk.tape.block::<T, Self>(items);
+    }
+}
+
+/// Where a type that an adapter sees has a parameter with no bound.
+pub enum Parameter {
+    Itself,
+    InOption,
+    Neither,
 }
 
 /// Writes the `walk` of an impl of `Model` or of `Adapter`.
@@ -218,6 +253,7 @@ impl<T: Model + ?Sized> Adapter<T> for Own {
     type Shape = T::Shape;
     const SCHEMA: &'static Schema = T::SCHEMA;
     const DENSE: Option<Dense<T>> = T::DENSE;
+    const WIDTH: Option<usize> = T::WIDTH;
     const PART: Part = T::PART;
     const IS_LEAF: bool = T::IS_LEAF;
     __facts!(crate::schema::ALL_FACTS; [T as Model]);
@@ -225,6 +261,14 @@ impl<T: Model + ?Sized> Adapter<T> for Own {
         #[inline(always)]
         |value: T, walk| value.walk(walk)
     );
+
+    #[inline(always)]
+    fn walk_block(items: &[T], walk: &mut Walk<'_>)
+    where
+        T: Sized,
+    {
+        T::walk_block(items, walk);
+    }
 }
 
 /// Fills in an impl of `Model`, except for its shape, from an adapter.

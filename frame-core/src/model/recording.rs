@@ -2,11 +2,12 @@
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
+use core::mem::forget;
 
 use super::{Adapter, Broken, Confinement, Place, Walk, Walked};
 use crate::buffers::{Stack, Table};
 use crate::host::{Floor, Suspension, nanoseconds};
-use crate::schema::{CELL_FREE, Schema};
+use crate::schema::{CELL_FREE, FLAT, Schema};
 use crate::tape::digest::mix;
 use crate::tape::{Object, Reader, Tape, Value, WORD};
 
@@ -141,7 +142,10 @@ impl Recording {
         if tables.objects.len > 0 {
             tables.clear_objects();
         }
-        (tables.schemas.len, tables.stops.len, tables.split, tables.is_too_deep) = (0, 0, None, false);
+        tables.schemas.len = 0;
+        tables.stops.len = 0;
+        tables.split = None;
+        tables.is_too_deep = false;
         if tables.is_asking {
             (tables.is_asking, tables.broken) = (false, Vec::new());
         }
@@ -180,6 +184,9 @@ impl Recording {
         place: Place,
         on_shared_cell: &mut dyn FnMut(Confinement),
     ) -> usize {
+        if facts & (FLAT | CELL_FREE) == FLAT | CELL_FREE {
+            return self.record_flat(value, omitted);
+        }
         // A getter may call checked methods.
         let _suspension = if facts & CELL_FREE == 0 { Some(Suspension::begin()) } else { None };
         let (start, mut anchors, time) = (self.tape.position(), None, self.clock.start());
@@ -197,9 +204,27 @@ impl Recording {
         start
     }
 
+    /// Records a value that holds no cell and no shared object, and so leaves a walk nothing to finish or to drop.
+    pub fn record_flat(&mut self, value: &dyn Walked, omitted: u64) -> usize {
+        let start = self.tape.position();
+        let time = self.clock.start();
+        let mut anchors = None;
+        self.tables.floor = Floor::below_here();
+        let on_shared_cell = &mut |_| ();
+        let mut walk = Walk::new(self, &mut anchors, on_shared_cell, Place::ALONE);
+        value.walk_without(omitted, &mut walk);
+        forget(walk);
+        forget(anchors);
+        self.clock.stop(time);
+        start
+    }
+
     /// Records a value that may soon be freed, such as a key. No later value refers to the objects that it adds.
     #[inline]
     pub fn record_apart<A: Adapter<T>, T: ?Sized>(&mut self, value: &T) -> Value {
+        if const { A::FACTS & (FLAT | CELL_FREE) == FLAT | CELL_FREE } {
+            return Value::new(A::SCHEMA, self.record_flat(&Seen::<A, T>(value, PhantomData), 0));
+        }
         let objects = self.tables.objects.len;
         let at = self.record(&Seen::<A, T>(value, PhantomData), A::FACTS, 0, Place::ALONE, &mut |_| ());
         if self.tables.objects.len > objects {
@@ -210,7 +235,8 @@ impl Recording {
 
     #[inline(always)]
     pub fn reader(&self) -> Reader<'_> {
-        let (tables, objects) = (&self.tables, &*self.tables.objects.items);
+        let tables = &self.tables;
+        let objects = &*self.tables.objects.items;
         Reader {
             bytes: self.tape.recorded(),
             schemas: if tables.schemas.len == 0 { &[] } else { tables.schemas.live() },

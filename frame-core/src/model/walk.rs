@@ -10,7 +10,7 @@ use super::{Describer, Model};
 use crate::host::erased::Anchor;
 use crate::host::{Floor, Suspension};
 use crate::schema::{Access, Link, Record, STRIDE, Schema, UNIT};
-use crate::tape::{Object, Tape, WORD, address};
+use crate::tape::{LONG, Object, Tape, WORD, address};
 
 /// How many shared pointers a walk follows by recursion. The objects beyond them wait in a list.
 const NESTED_POINTERS: u8 = 64;
@@ -112,7 +112,7 @@ macro_rules! walk_items {
         })
     };
     (@ $walk:ident, |$next:ident, $count:ident| $each:expr) => {{
-        let (start, mut $count) = ($walk.open_items(), 0_usize);
+        let (start, mut $count) = ($walk.tape.start_items(), 0_usize);
         macro_rules! $next {
             () => {
                 $count += 1;
@@ -187,10 +187,11 @@ impl<'w> Walk<'w> {
         }
     }
 
-    /// Starts on the variant at `index`.
+    /// Starts on the variant at `INDEX`.
     #[inline(always)]
-    pub fn variant(&mut self, index: usize) {
-        self.tape.count(index);
+    #[expect(clippy::cast_possible_truncation, reason = "it is below `LONG`")]
+    pub fn variant<const INDEX: usize>(&mut self) {
+        if const { INDEX < LONG as usize } { self.tape.u8(INDEX as u8) } else { self.tape.count(INDEX) }
     }
 
     /// Whether the part at `index` of a struct or a variant belongs to the view that is being recorded.
@@ -203,14 +204,6 @@ impl<'w> Walk<'w> {
             .is_some_and(|part| part.is_in(self.tables.view))
     }
 
-    /// Starts a collection, and returns where its first item goes.
-    #[inline(always)]
-    pub(crate) fn open_items(&mut self) -> usize {
-        self.tape.usize(0);
-        self.tape.usize(0);
-        self.tape.position()
-    }
-
     /// Notes the end of another [`STRIDE`] items. It is false if the walk has given up.
     #[inline]
     pub(crate) fn index_items(&mut self, start: usize) -> bool {
@@ -220,17 +213,13 @@ impl<'w> Walk<'w> {
 
     #[inline]
     pub(crate) fn close_items(&mut self, start: usize, count: usize) {
-        if count >= STRIDE {
-            let stops = &mut self.tables.stops;
-            let (mut stop, end) = (stops.len - count / STRIDE, stops.len);
-            stops.len = stop;
-            while stop < end {
-                self.tape.usize(stops.items[stop]);
-                stop += 1;
-            }
+        if count < STRIDE {
+            return self.tape.end_items(start, count, &[]);
         }
-        self.tape.patch(start - const { 2 * WORD }, count);
-        self.tape.end_span(start - WORD);
+        let stops = &mut self.tables.stops;
+        let end = stops.len;
+        stops.len -= count / STRIDE;
+        self.tape.end_items(start, count, &stops.items[stops.len..end]);
     }
 
     /// Follows a shared pointer. `hold` gives a copy of it, in case its object has to wait, and `anchor` a weak one.

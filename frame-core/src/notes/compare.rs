@@ -3,7 +3,7 @@
 
 use alloc::vec::Vec;
 
-use super::{Note, Notes, Old, ROOT, record, unboxed};
+use super::{LARGE, Note, Notes, Old, ROOT, record, unboxed};
 use crate::diff::{Diff, passes};
 use crate::host::Suspension;
 use crate::mask::{Key, Level, Scope};
@@ -149,9 +149,6 @@ fn spend(
     choice.is_some()
 }
 
-/// From this many bytes on, a block is compared where it lies, and not recorded again.
-const LARGE: usize = 4096;
-
 /// Whether a block has kept its length, and a scope allows the changes to the few items that differ.
 fn is_allowed_in_place(
     draft: &mut Draft,
@@ -186,7 +183,7 @@ fn is_allowed(draft: &mut Draft, schema: &'static Schema, old: super::Bytes, val
         return true;
     }
     let (new, Draft { mask, recording, .. }) = (record(&mut draft.recording, value), draft);
-    if recording.tables.is_too_deep || is_repeat(recording.tape.recorded(), old, new) {
+    if recording.tables.is_too_deep || (scope.is_closed() && is_repeat(recording.tape.recorded(), old, new)) {
         return true;
     }
     let (reader, old) = (Reader { has_aliases: false, ..recording.reader() }, Value::new(schema, old.0));

@@ -16,16 +16,19 @@ use core::any::TypeId;
 
 use self::keyed::Key;
 use crate::buffers::{Stack, Table};
-use crate::model::{Live, Place, Recording};
-use crate::schema::{CELL_FREE, Schema, UNIT};
+use crate::model::{Live, Recording};
+use crate::schema::{Schema, UNIT};
 use crate::tape::digest::{digest_at, mix};
-use crate::tape::{is_repeat, is_set};
+use crate::tape::{Form, Value, is_repeat, is_set};
 
 /// The number of the receiver's note. No note has it for a child, so it also ends a list of children.
 pub(crate) const ROOT: usize = 0;
 
 /// With more children than this, a note's are found through the table.
 const FEW: usize = 8;
+
+/// From this many bytes on, a block is compared where it lies, and not recorded again.
+const LARGE: usize = 4096;
 
 /// The start and the end of some bytes on the tape.
 type Bytes = (usize, usize);
@@ -89,9 +92,9 @@ fn unboxed(mut schema: &'static Schema) -> &'static Schema {
 }
 
 /// Records a value that holds no cell and no shared object.
-#[inline]
+#[inline(always)]
 fn record(recording: &mut Recording, value: &dyn Live) -> Bytes {
-    (recording.record(value, CELL_FREE, 0, Place::ALONE, &mut |_| ()), recording.tape.position())
+    (recording.record_flat(value, 0), recording.tape.position())
 }
 
 impl Notes {
@@ -119,7 +122,8 @@ impl Notes {
             (self.table, self.listed) = (Table::default(), 0);
         }
         self.clones.clear();
-        (self.all.len, self.parts) = (0, 0);
+        self.all.len = 0;
+        self.parts = 0;
         self.all.items.len() * const { size_of::<Note>() + size_of::<Key>() }
     }
 
@@ -157,9 +161,12 @@ impl Notes {
     fn add(&mut self, parent: usize, step: usize, schema: &'static Schema) -> usize {
         let number = self.all.len;
         let own = &mut self.all.items[parent];
-        let (earlier, children) = (own.last, own.children + 1);
-        (own.last, own.children) = (number, children);
-        let (old, key) = (Old::Open, (0, 0));
+        let earlier = own.last;
+        let children = own.children + 1;
+        own.last = number;
+        own.children = children;
+        let old = Old::Open;
+        let key = (0, 0);
         self.all.push(Note {
             parent,
             step,
@@ -241,6 +248,32 @@ impl Notes {
             }
             index += 1;
         }
+    }
+
+    /// Whether nothing has been noted or lent yet.
+    #[inline(always)]
+    pub fn is_blank(&self) -> bool {
+        self.all.len == 1 && self.lent.len == 0
+    }
+
+    /// Records the noted parts of the receiver at once, and gives up on notes. Large parts get notes after all, and then
+    /// nothing is returned: a large block is quicker to compare where it lies than to record again.
+    pub fn snapshot(&mut self, recording: &mut Recording, receiver: &dyn Live) -> Option<Value> {
+        let schema = self.all.items[ROOT].schema;
+        let old = Value { schema, at: recording.record_flat(receiver, !self.parts), form: Form::Without(!self.parts) };
+        if recording.tape.position() - old.at < LARGE || recording.tables.is_too_deep {
+            (self.all.len, self.parts) = (0, 0);
+            return Some(old);
+        }
+        let mut at = old.at;
+        for index in 0..64 {
+            if let Some(part) = self.part(ROOT, index) {
+                let start = at;
+                at = recording.reader().skip(self.all.items[part].schema, at);
+                self.all.items[part].old = Old::Whole((start, at));
+            }
+        }
+        None
     }
 
     /// Gives an open note its old value, from its recorded present one.

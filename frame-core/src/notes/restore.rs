@@ -80,8 +80,7 @@ impl Restorer<'_> {
 
     fn items(&mut self, note: usize, schema: &'static Schema, at: usize) {
         let (entries, mut children) = (self.reader.items(schema, at), self.in_order(note));
-        let (head, mut stops, mut count) = (self.out.span(), Vec::new(), 0_usize);
-        let (span, start) = (self.out.span(), self.out.position());
+        let (start, mut stops, mut count) = (self.out.start_items(), Vec::new(), 0_usize);
         let mut written = |out: &Tape| {
             count += 1;
             if count & const { STRIDE - 1 } == 0 {
@@ -121,10 +120,6 @@ impl Restorer<'_> {
                 written(self.out);
             }
         }
-        for stop in stops {
-            self.out.usize(stop);
-        }
-        self.out.patch(head, count);
-        self.out.end_span(span);
+        self.out.end_items(start, count, &stops);
     }
 }

@@ -10,7 +10,7 @@ use alloc::vec::Vec;
 use core::ffi::{c_int, c_void};
 use core::mem::{MaybeUninit, transmute};
 
-use super::dense::{Proof, width_of};
+use super::dense::{Proof, padded, width_of};
 
 // `core` requires both of every target. Its own wrappers cost several calls when unoptimised.
 unsafe extern "C" {
@@ -65,6 +65,25 @@ macro_rules! copy {
     };
 }
 
+/// Writes a count, and then `$len` bytes, which are at least as many. A short run fits in the slack, and moves the cursor
+/// only once, since each move must wait for the one before it.
+macro_rules! counted {
+    ($tape:ident, $count:expr, $from:expr, $len:ident) => {
+        // With no bytes, `$from` may dangle, and some `memcpy` would be slow to find that out.
+        if let 1..SLACK = $len {
+            let at = $tape.at;
+            $tape.at = plus!(at + $len, 1);
+            at!(mut at, u8) = $count as u8;
+            copy!(plus!(at, 1), $from, $len);
+            if $tape.at > $tape.limit {
+                $tape.grow(0);
+            }
+        } else {
+            $tape.long_counted($count, $from, $len);
+        }
+    };
+}
+
 pub(crate) struct Tape {
     buffer: Vec<MaybeUninit<u8>>,
     base: usize,
@@ -86,8 +105,15 @@ macro_rules! integers {
         pub fn $ty(&mut self, value: $ty) {
             // SAFETY: the integer fits in the slack, and `grow` restores the invariant.
             unsafe {
-                at!(mut self.at, $ty) = value;
-                self.at = plus!(self.at, size_of::<$ty>());
+                if cfg!(debug_assertions) {
+                    at!(mut self.at, $ty) = value;
+                    self.at = plus!(self.at, size_of::<$ty>());
+                } else {
+                    // The optimiser would read the cursor again after the write, for all it knows of where that went.
+                    let at = self.at;
+                    at!(mut at, $ty) = value;
+                    self.at = at + size_of::<$ty>();
+                }
             }
             if self.at > self.limit {
                 self.grow(0);
@@ -155,6 +181,32 @@ impl Tape {
         self.usize(count);
     }
 
+    /// Fills in the two words before a collection's first item, and adds its index.
+    #[inline(always)]
+    pub fn end_items(&mut self, start: usize, count: usize, index: &[usize]) {
+        // SAFETY: the index is initialised and is not ours, and the two words lie within what was recorded.
+        unsafe {
+            if let [_, ..] = index {
+                self.append(&raw const *index as *const u8 as usize, index.len() * WORD);
+            }
+            if start >= const { 2 * WORD } && start <= self.at - self.base {
+                let words = self.base + start - const { 2 * WORD };
+                (at!(mut words, usize), at!(mut plus!(words, WORD), usize)) = (count, self.at - self.base - start);
+            }
+        }
+    }
+
+    /// Starts a collection, and returns where its first item goes.
+    #[inline(always)]
+    pub fn start_items(&mut self) -> usize {
+        if const { WORD == 8 } {
+            self.u128(0)
+        } else {
+            self.bytes(&[0; 2 * WORD])
+        }
+        self.at - self.base
+    }
+
     /// Starts a span. Pass what it returns to [`end_span`](Self::end_span).
     #[inline(always)]
     pub fn span(&mut self) -> usize {
@@ -165,20 +217,10 @@ impl Tape {
 
     #[inline(always)]
     pub fn end_span(&mut self, span: usize) {
-        let end = self.at - self.base;
-        let len = end.wrapping_sub(span).wrapping_sub(WORD);
-        if span < end && len < end {
+        let word = self.base + span;
+        if self.base <= word && word <= self.at - WORD {
             // SAFETY: the word lies within what was recorded.
-            unsafe { at!(mut self.base + span, usize) = len };
-        }
-    }
-
-    /// Fills in the word at `position`.
-    #[inline(always)]
-    pub fn patch(&mut self, position: usize, value: usize) {
-        if position + WORD <= self.at - self.base && position < self.at {
-            // SAFETY: the word lies within what was recorded.
-            unsafe { at!(mut self.base + position, usize) = value };
+            unsafe { at!(mut word, usize) = self.at - plus!(word, WORD) };
         }
     }
 
@@ -204,31 +246,22 @@ impl Tape {
         unsafe { self.append(&raw const *bytes as *const u8 as usize, bytes.len()) }
     }
 
-    /// A count of the bytes, and the bytes.
-    #[inline(always)]
-    #[expect(clippy::cast_possible_truncation, reason = "the length is below `LONG`")]
-    pub fn string(&mut self, bytes: &[u8]) {
-        let len = bytes.len();
-        if len >= SLACK {
-            return self.long_string(bytes);
-        }
-        // SAFETY: the count and the bytes fit in the slack, and `grow` restores the invariant.
-        unsafe {
-            at!(mut self.at, u8) = len as u8;
-            self.at = plus!(self.at, 1);
-            if len != 0 {
-                copy!(self.at, &raw const *bytes as *const u8 as usize, len);
-                self.at += len;
-            }
-        }
-        if self.at > self.limit {
-            self.grow(0);
-        }
+    /// # Safety
+    ///
+    /// The rule is that of `append`.
+    unsafe fn long_counted(&mut self, count: usize, from: usize, len: usize) {
+        self.count(count);
+        // SAFETY: the promise is passed on.
+        unsafe { self.append(from, len) }
     }
 
-    fn long_string(&mut self, bytes: &[u8]) {
-        self.count(bytes.len());
-        self.bytes(bytes);
+    /// A count of the bytes, and the bytes.
+    #[inline(always)]
+    #[expect(clippy::cast_possible_truncation, reason = "the count is below `LONG`")]
+    pub fn string(&mut self, bytes: &[u8]) {
+        let len = bytes.len();
+        // SAFETY: a slice of bytes is initialised, and `&mut self` shows that it is not ours.
+        unsafe { counted!(self, len, &raw const *bytes as *const u8 as usize, len) }
     }
 
     /// A value whose bytes are its model, as `P` proves.
@@ -237,39 +270,97 @@ impl Tape {
         let from = &raw const *value as *const u8 as usize;
         // SAFETY: the proof says that so many bytes are initialised.
         unsafe {
-            if const { width_of::<T, P>() == 1 } {
-                self.u8(at!(from, u8));
-            } else {
-                self.append(from, const { width_of::<T, P>() });
+            match const { width_of::<T, P>() } {
+                1 => self.u8(at!(from, u8)),
+                4 => self.u32(at!(from, u32)),
+                8 => self.u64(at!(from, u64)),
+                width => self.append(from, width),
             }
         }
     }
 
-    /// Such values one after another, without their padding.
+    /// A count of such values, and then each without its padding.
     #[inline]
+    #[expect(clippy::cast_possible_truncation, reason = "the count is below `LONG`")]
     pub fn block<T, P: Proof<T> + ?Sized>(&mut self, items: &[T]) {
-        let (mut from, len) = (&raw const *items as *const u8 as usize, items.len() * const { width_of::<T, P>() });
+        let mut from = &raw const *items as *const u8 as usize;
+        let len = items.len() * const { width_of::<T, P>() };
         // SAFETY: the proof says that the first bytes of each item are initialised, and there is room for them.
         unsafe {
-            if const { width_of::<T, P>() == size_of::<T>() } {
-                return self.append(from, len);
+            if const { width_of::<T, P>() == size_of::<T>() && size_of::<T>() > 0 } {
+                return counted!(self, items.len(), from, len);
             }
+            self.count(items.len());
             if len > self.limit - self.at {
                 self.grow(len);
             }
-            let (mut to, end) = (self.at, self.at + len);
-            while to < end {
-                if const { matches!(width_of::<T, P>(), 8..=16) } {
-                    at!(mut to, u64) = at!(from, u64);
-                    at!(mut plus!(to, width_of::<T, P>().saturating_sub(8)), u64) =
-                        at!(plus!(from, width_of::<T, P>().saturating_sub(8)), u64);
-                } else {
-                    memcpy(to as *mut c_void, from as *const c_void, const { width_of::<T, P>() });
-                }
-                (to, from) = (plus!(to, width_of::<T, P>()), plus!(from, size_of::<T>()));
+            let mut to = self.at;
+            self.at += len;
+            // The padding is copied too, and is then overwritten by the next item or left in the slack.
+            macro_rules! each {
+                ($ty:ty) => { each!($ty, 0 1 2 3) };
+                ($ty:ty, $($nth:literal)*) => {
+                    while to + const { 4 * width_of::<T, P>() } <= self.at {
+                        $(at!(mut plus!(to, $nth * width_of::<T, P>()), MaybeUninit<$ty>) =
+                            at!(plus!(from, $nth * size_of::<T>()), MaybeUninit<$ty>);)*
+                        to = plus!(to, 4 * width_of::<T, P>());
+                        from = plus!(from, 4 * size_of::<T>());
+                    }
+                };
             }
-            self.at = end;
+            match const { if width_of::<T, P>() == 0 { 0 } else { size_of::<T>() } } {
+                8 => each!(u64),
+                12 => each!([u32; 3]),
+                16 => each!(u128),
+                _ => {}
+            }
+            while to < self.at {
+                memcpy(to as *mut c_void, from as *const c_void, const { width_of::<T, P>() });
+                to = plus!(to, width_of::<T, P>());
+                from = plus!(from, size_of::<T>());
+            }
         }
+    }
+
+    /// A count of options of such values, and each as a tag and then the value or as many zeros. The values must be [`padded`].
+    #[inline]
+    pub fn options<T, P: Proof<T> + ?Sized>(&mut self, mut items: &[Option<T>]) {
+        let len = items.len() * const { padded::<T, P>() + 1 };
+        self.count(items.len());
+        if len > self.limit - self.at {
+            self.grow(len);
+        }
+        let mut to = self.at;
+        macro_rules! each {
+            ($($ty:ty),*) => {$(
+                if const { padded::<T, P>() == size_of::<$ty>() } {
+                    while let [a, b, c, d, rest @ ..] = items {
+                        each!(@ $ty, a 0, b 1, c 2, d 3);
+                        items = rest;
+                        to = plus!(to, 4 * (size_of::<$ty>() + 1));
+                    }
+                    while let [item, rest @ ..] = items {
+                        each!(@ $ty, item 0);
+                        items = rest;
+                        to = plus!(to, size_of::<$ty>() + 1);
+                    }
+                }
+            )*};
+            (@ $ty:ty, $($item:ident $nth:literal),*) => {$(
+                if let Some(value) = $item {
+                    at!(mut plus!(to, $nth * (size_of::<$ty>() + 1)), u8) = 1;
+                    at!(mut plus!(to, $nth * (size_of::<$ty>() + 1) + 1), $ty) = at!(&raw const *value, $ty);
+                } else {
+                    at!(mut plus!(to, $nth * (size_of::<$ty>() + 1)), u8) = 0;
+                    at!(mut plus!(to, $nth * (size_of::<$ty>() + 1) + 1), $ty) = 0;
+                }
+            )*};
+        }
+        // SAFETY: the proof says that so many bytes of each value are initialised, and there is room for all.
+        unsafe {
+            each!(u8, u16, u32, u64, u128);
+        }
+        self.at = to;
     }
 }
 
@@ -294,12 +385,56 @@ pub(crate) fn is_same_name(a: &str, b: &str) -> bool {
 /// Whether there are `len` bytes at each of two positions, and they are equal.
 #[inline(always)]
 pub(super) fn are_equal(bytes: &[u8], a: usize, b: usize, len: usize) -> bool {
-    len == 0
-        || (len <= bytes.len()
-            && a <= bytes.len() - len
-            && b <= bytes.len() - len
-            // SAFETY: both runs lie within the slice.
-            && unsafe { memcmp(&raw const bytes[a] as *const c_void, &raw const bytes[b] as *const c_void, len) == 0 })
+    if len == 0 || len > bytes.len() || a > bytes.len() - len || b > bytes.len() - len {
+        return len == 0;
+    }
+    let a = &raw const bytes[a] as usize;
+    let b = &raw const bytes[b] as usize;
+    // SAFETY: both runs lie within the slice.
+    unsafe {
+        if cfg!(debug_assertions) || !matches!(len, 4..=16) {
+            memcmp(a as *const c_void, b as *const c_void, len) == 0
+        } else if len < 8 {
+            at!(a, u32) == at!(b, u32) && at!(a + len - 4, u32) == at!(b + len - 4, u32)
+        } else {
+            at!(a, u64) == at!(b, u64) && at!(a + len - 8, u64) == at!(b + len - 8, u64)
+        }
+    }
+}
+
+/// How many of the `len` bytes at each of two positions are equal, up to the first that are not.
+pub(super) fn same_prefix(bytes: &[u8], a: usize, b: usize, len: usize) -> usize {
+    const PAGE: usize = 2048;
+    if len == 0 || a + len > bytes.len() || b + len > bytes.len() {
+        return 0;
+    }
+    let (a, b, mut same) = (&raw const bytes[a] as usize, &raw const bytes[b] as usize, 0);
+    // SAFETY: no byte is read from `len` on, and both runs lie within the slice.
+    unsafe {
+        let mut run = if len < PAGE { len } else { PAGE };
+        while memcmp((a + same) as *const c_void, (b + same) as *const c_void, run) == 0 {
+            same += run;
+            if same == len {
+                return len;
+            }
+            run = if len - same < PAGE { len - same } else { PAGE };
+        }
+        // The next `run` bytes hold a difference.
+        while run > 32 {
+            if memcmp((a + same) as *const c_void, (b + same) as *const c_void, run >> 1) == 0 {
+                (same, run) = (same + (run >> 1), run - (run >> 1));
+            } else {
+                run >>= 1;
+            }
+        }
+        while same + 8 <= len && at!(a + same, u64) == at!(b + same, u64) {
+            same += 8;
+        }
+        while at!(a + same, u8) == at!(b + same, u8) {
+            same += 1;
+        }
+    }
+    same
 }
 
 /// Whether two runs, each given by its start and its end, hold the same bytes.
@@ -330,16 +465,29 @@ pub(crate) fn first_difference<T, P: Proof<T> + ?Sized>(items: &[T], block: &[u8
             }
         }
         let (mut new, mut at, end) = (base + from * size_of::<T>(), old + from * width, old + len * width);
-        while at < end
-            && if const { matches!(width_of::<T, P>(), 8..=16) } {
-                at!(at, u64) == at!(new, u64)
-                    && at!(plus!(at, width_of::<T, P>().saturating_sub(8)), u64)
-                        == at!(plus!(new, width_of::<T, P>().saturating_sub(8)), u64)
-            } else {
-                memcmp(at as *const c_void, new as *const c_void, width) == 0
+        macro_rules! is_same {
+            ($nth:literal) => {
+                (is_same!($nth, 0) && is_same!($nth, width_of::<T, P>().saturating_sub(8)))
+            };
+            ($nth:literal, $offset:expr) => {
+                (at!(plus!(at, $nth * width_of::<T, P>() + $offset), u64)
+                    == at!(plus!(new, $nth * size_of::<T>() + $offset), u64))
+            };
+        }
+        if const { matches!(width_of::<T, P>(), 8..=16) } {
+            while at + const { 4 * width_of::<T, P>() } <= end
+                && is_same!(0)
+                && is_same!(1)
+                && is_same!(2)
+                && is_same!(3)
+            {
+                at = plus!(at, 4 * width_of::<T, P>());
+                new = plus!(new, 4 * size_of::<T>());
             }
-        {
-            (at, new) = (plus!(at, width_of::<T, P>()), plus!(new, size_of::<T>()));
+        }
+        while at < end && memcmp(at as *const c_void, new as *const c_void, width) == 0 {
+            at = plus!(at, width_of::<T, P>());
+            new = plus!(new, size_of::<T>());
         }
         (at - old) / width
     }

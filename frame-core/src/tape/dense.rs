@@ -107,6 +107,14 @@ pub(crate) const fn width_of<T: ?Sized, P: Proof<T> + ?Sized>() -> usize {
     }
 }
 
+/// The width that `P` proves, if an absent `T` is recorded as so many zeros. Then all such options have one width.
+pub(crate) const fn padded<T, P: Proof<T> + ?Sized>() -> usize {
+    match (Dense::option(P::PROOF), width_of::<T, P>()) {
+        (None, width @ (1 | 2 | 4 | 8 | 16)) => width,
+        _ => 0,
+    }
+}
+
 /// A type of std's that has no padding, no uninitialised byte and no cell. Only this file names them.
 pub(crate) trait Solid: Sized {
     const PROOF: Dense<Self> = Dense::new(size_of::<Self>(), false);

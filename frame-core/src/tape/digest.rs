@@ -29,12 +29,15 @@ pub(crate) fn digest_at(bytes: &[u8], mut start: usize, end: usize) -> u64 {
         hash = mix(hash, word(bytes, start) as u64);
         start += WORD;
     }
-    let mut last = 0;
-    while start < end {
-        last = last << 8 | bytes[start] as u64;
-        start += 1;
-    }
-    mix(hash, last + 1)
+    // What is left is read as one word, unless the tape ends too soon.
+    let mut last = [0; WORD];
+    let last = if start + WORD <= bytes.len() {
+        usize::from_le(word(bytes, start)) & ((1 << (8 * (end - start))) - 1)
+    } else {
+        last[..end - start].copy_from_slice(&bytes[start..end]);
+        usize::from_le_bytes(last)
+    };
+    mix(hash, last as u64 + 1)
 }
 
 /// Says whether a cell is left out of a comparison because another call may have written to it.

@@ -1,8 +1,8 @@
 //! Reads recorded values where they lie. Nothing is decoded that is not looked at.
 
-use super::bytes::{LONG, WORD, are_equal, word};
+use super::bytes::{LONG, WORD, are_equal, same_prefix, word};
 use super::value::{Cell, Entries, Entry, Form, Node, Object, Parts, Pointer, Value};
-use crate::schema::{Access, Kind, Leaf, Link, Order, Part, Record, STRIDE, Schema, UNIT};
+use crate::schema::{Access, Kind, Leaf, Link, NO_BOX, Order, Part, Record, STRIDE, Schema, UNIT};
 
 /// The tape reads as zeros past its end, so a wrong `Model` impl can do no worse than give a wrong verdict.
 #[derive(Clone, Copy)]
@@ -56,31 +56,37 @@ impl<'t> Reader<'t> {
     }
 
     fn skip_varying(&self, schema: &'static Schema, at: usize) -> usize {
-        let spanned = |span: usize| span + WORD + self.word(span);
         match schema {
             Schema::Leaf(_) => {
                 let (len, at) = self.count(at);
                 at + len
             }
             Schema::Record(record) => self.skip_parts(record, at),
+            Schema::Option { some: Schema::Boxed(_), niche: true, .. } => {
+                if self.word(at) == NO_BOX {
+                    at + WORD
+                } else {
+                    self.spanned(at)
+                }
+            }
             Schema::Enum { tags: Some(_), .. } | Schema::Option { niche: true, .. } => at + 1,
             Schema::Enum { variants, .. } => match self.count(at) {
                 (index, at) if index < variants.len() => self.skip_parts(&variants[index], at),
                 (_, at) => at,
             },
-            Schema::Option { .. } if self.byte(at) == 0 => at + 1,
+            Schema::Option { padding, .. } if self.byte(at) == 0 => at + 1 + *padding,
             Schema::Option { some, .. } => self.skip(some, at + 1),
             Schema::Block { width, len: Some(len), .. } => at + *len * *width,
             Schema::Block { width, .. } => {
                 let (len, at) = self.count(at);
                 at + len * *width
             }
-            Schema::Items { .. } | Schema::Computed { .. } => spanned(at + WORD),
+            Schema::Items { .. } | Schema::Computed { .. } => self.spanned(at + WORD),
             Schema::Rows(flat) => self.skip(flat, at + WORD),
-            Schema::Boxed(_) => spanned(at),
+            Schema::Boxed(_) => self.spanned(at),
             Schema::Shared { .. } => match self.byte(at) {
-                Link::SOLE => spanned(at + 1),
-                Link::HERE => spanned(at + 1 + WORD),
+                Link::SOLE => self.spanned(at + 1),
+                Link::HERE => self.spanned(at + 1 + WORD),
                 _ => at + 1 + WORD,
             },
             Schema::Cell { value, .. } => {
@@ -90,6 +96,12 @@ impl<'t> Reader<'t> {
             Schema::OneOf(schemas) => self.skip(schemas.get(self.byte(at) as usize).unwrap_or(&UNIT), at + 1),
             Schema::Any => at,
         }
+    }
+
+    /// The end of what the span at `span` measures.
+    #[inline(always)]
+    fn spanned(&self, span: usize) -> usize {
+        span + WORD + self.word(span)
     }
 
     fn skip_parts(&self, record: &'static Record, mut at: usize) -> usize {
@@ -141,9 +153,10 @@ impl<'t> Reader<'t> {
                 };
                 if index < variants.len() { Node::Variant(parts(&variants[index], at)) } else { Node::Any }
             }
-            Schema::Option { some, niche: true } => {
+            Schema::Option { some, niche: true, .. } => {
                 let is_some = match some {
                     Schema::Enum { tags: Some(tags), .. } => tags.contains(&self.byte(at)),
+                    Schema::Boxed(_) => self.word(at) != NO_BOX,
                     _bool => self.byte(at) <= 1,
                 };
                 Node::Option(is_some.then_some(Value::new(some, at)))
@@ -257,30 +270,37 @@ impl<'t> Reader<'t> {
 
     /// Steps over as many entries of two collections of one schema as have the same bytes.
     pub fn skip_equal(&self, old: &mut Entries, new: &mut Entries) {
-        // The index tells where a run of entries ends. Shorter and shorter runs find the first difference.
-        let mut run = if old.end > old.start { const { STRIDE.pow(3) } } else { 1 };
-        if old.len == new.len && old.end > old.at && self.are_equal(old.at, new.at, old.end - old.at) {
-            (old.position, new.position, old.len, new.len) = (old.position + old.len, new.position + new.len, 0, 0);
-        }
-        while old.len > 0 && new.len > 0 {
-            let entries = run - (old.position & (run - 1));
-            if entries <= old.len && entries <= new.len {
-                let bytes = match old.width {
-                    Some(width) => entries * width,
-                    None if run == 1 => self.skip(old.value, self.skip(old.key, old.at)) - old.at,
-                    None => old.start + self.word(old.end + ((old.position + entries) / STRIDE - 1) * WORD) - old.at,
-                };
-                if self.are_equal(old.at, new.at, bytes) {
-                    old.advance(entries, bytes);
-                    new.advance(entries, bytes);
-                    continue;
+        let left = if old.at < old.end { old.end - old.at } else { 0 };
+        let right = if new.at < new.end { new.end - new.at } else { 0 };
+        let same = same_prefix(self.bytes, old.at, new.at, if left < right { left } else { right });
+        let (start, limit, mut entries) = (old.at, old.at + same, if old.len < new.len { old.len } else { new.len });
+        let mut at = start;
+        if let Some(width) = old.width {
+            entries = if same < entries * width { same / width } else { entries };
+            at += entries * width;
+        } else if left > 0 && same == left && old.len <= new.len {
+            at = limit;
+        } else {
+            // The index tells where each stride ends, so only the entries of the last one are read.
+            let (mut position, end) = (old.position, old.position + entries);
+            let (mut low, mut high) = (position / STRIDE, if left > 0 { end / STRIDE } else { 0 });
+            while low < high {
+                let middle = (low + high) >> 1;
+                match old.start + self.word(old.end + middle * WORD) {
+                    stop if stop <= limit => (at, low, position) = (stop, middle + 1, (middle + 1) * STRIDE),
+                    _ => high = middle,
                 }
             }
-            if run == 1 {
-                return;
+            while position < end {
+                match self.skip(old.value, self.skip(old.key, at)) {
+                    next if next <= limit => (at, position) = (next, position + 1),
+                    _ => break,
+                }
             }
-            run /= STRIDE;
+            entries = position - old.position;
         }
+        old.advance(entries, at - start);
+        new.advance(entries, at - start);
     }
 
     /// Where a value ends that has all its parts.

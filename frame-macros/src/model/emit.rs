@@ -73,7 +73,7 @@ impl Subject {
         );
         let own = self.own_facts().map(|facts| code!(const OWN_FACTS: __frame::u8 = #facts;));
         let ask = self.options.has_invariant.then(|| {
-            code!(if omitted == 0 {
+            code!(if __ALL {
                 walk.ask(self);
             })
         });
@@ -93,7 +93,7 @@ impl Subject {
             __frame::describe!();
 
             #[inline]
-            fn walk_parts<'__walk>(&self, omitted: __frame::u64, walk: &mut __frame::Walk<'__walk>) where Self: '__walk {
+            fn walk_parts<'__walk, const __ALL: __frame::bool>(&self, omitted: __frame::u64, walk: &mut __frame::Walk<'__walk>) where Self: '__walk {
                 #ask
                 #walk
             }

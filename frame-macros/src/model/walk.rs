@@ -21,11 +21,11 @@ impl Subject {
             let each = |(index, part): (usize, &Part)| {
                 let bit = (!self.is_enum && index < 64).then(|| Literal::u64_unsuffixed(1 << index));
                 let tests = [
-                    bit.map(|bit| code!(omitted & #bit == 0)),
+                    bit.map(|bit| code!(__ALL || omitted & #bit == 0)),
                     (!part.is_in_every_view()).then(|| code!(walk.sees(Self::SCHEMA, #variant, #index))),
                 ];
                 let (tests, walk): (Vec<_>, _) = (tests.into_iter().flatten().collect(), self.walk_part(part));
-                if tests.is_empty() { code!(#walk;) } else { code!(if #(#tests)&&* { #walk; }) }
+                tests.iter().fold(code!(#walk;), |inner, test| code!(if #test { #inner }))
             };
             record.parts.iter().enumerate().map(each).collect()
         };
@@ -34,7 +34,7 @@ impl Subject {
         }
         let arms = self.records.iter().enumerate().map(|(index, variant)| {
             let (pattern, parts, index) = (&variant.pattern, parts(index, variant), Literal::usize_unsuffixed(index));
-            code!(#pattern => { walk.variant(#index); #parts })
+            code!(#pattern => { walk.variant::<#index>(); #parts })
         });
         if self.records.is_empty() { code!(match *self {}) } else { code!(match self { #(#arms)* }) }
     }

@@ -65,7 +65,7 @@ static TREE: Schema = Schema::OneOf(&[
     f64::SCHEMA,
     char::SCHEMA,
     str::SCHEMA,
-    &Schema::Option { some: &Schema::Boxed(&TREE), niche: false },
+    &Schema::Option { some: &Schema::Boxed(&TREE), niche: true, padding: 0 },
     &items(Kind::Seq),
     &items(Kind::Set),
     &items(Kind::Grouped),
