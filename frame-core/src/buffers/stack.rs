@@ -27,6 +27,18 @@ impl<T: Copy> Stack<T> {
         self.len += 1;
     }
 
+    /// Pushes an item that is still to be filled in.
+    #[inline(always)]
+    pub fn push_copy(&mut self, item: &T) -> &mut T {
+        if self.len == self.capacity {
+            self.grow(*item);
+        }
+        let slot = &mut self.items[self.len];
+        *slot = *item;
+        self.len += 1;
+        slot
+    }
+
     #[cold]
     fn grow(&mut self, filler: T) {
         let mut items = Vec::from(core::mem::take(&mut self.items));

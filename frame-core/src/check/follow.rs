@@ -158,10 +158,8 @@ fn begin(
     schema: &'static Schema,
     address: usize,
 ) -> u64 {
-    let lent = match if site.is_helper { with_loan(|loan, _| loan.get()) } else { None } {
-        Some(loan) if loan.address == address && loan.id == receiver.id() => loan.parts,
-        _ => 0,
-    };
+    let lend = |loan: Loan| if loan.address == address && loan.id == receiver.id() { loan.parts } else { 0 };
+    let lent = if site.is_helper { with_loan(|loan, _| lend(loan.get())) } else { 0 };
     let log = match slot {
         Some(log) => log,
         None if lent == 0 => return 0,
@@ -217,7 +215,7 @@ impl Notes {
     /// Asks the next method on the place of a note to take notes for the call with this number.
     #[inline]
     fn lend(&mut self, call: usize, note: usize, loan: Loan) {
-        self.lent.push(Lent(call, note, with_loan(|slot, _| slot.replace(Some(loan)))));
+        self.lent.push(Lent(call, note, with_loan(|slot, _| slot.replace(loan))));
     }
 }
 

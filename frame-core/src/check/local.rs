@@ -25,7 +25,7 @@ pub(super) struct Local {
     /// The objects whose invariants are suspended.
     midway: Cell<Vec<Subject>>,
     /// The object that a caller has lent, and the log of the last call that took notes for one.
-    loan: Cell<Option<Loan>>,
+    loan: Cell<Loan>,
     returned: Cell<Option<Box<Log>>>,
     rests: Rests,
     accounts: Cell<Option<Box<Accounts>>>,
@@ -38,7 +38,7 @@ per_thread!(static LOCAL: ManuallyDrop<Local> = ManuallyDrop::new(Local {
     idle: Cell::new(None),
     call: Cell::new(None),
     midway: Cell::new(Vec::new()),
-    loan: Cell::new(None),
+    loan: Cell::new(Loan::NONE),
     returned: Cell::new(None),
     rests: [const { Cell::new((0, 0)) }; 64],
     accounts: Cell::new(None),
@@ -135,7 +135,7 @@ pub(super) fn with_midway<R>(action: impl FnOnce(&mut Vec<Subject>) -> R) -> R {
 }
 
 #[inline]
-pub(super) fn with_loan<R>(action: impl FnOnce(&Cell<Option<Loan>>, &Cell<Option<Box<Log>>>) -> R) -> R {
+pub(super) fn with_loan<R>(action: impl FnOnce(&Cell<Loan>, &Cell<Option<Box<Log>>>) -> R) -> R {
     LOCAL.with(|local| action(&local.loan, &local.returned))
 }
 

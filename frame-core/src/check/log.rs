@@ -194,17 +194,23 @@ impl Log {
             if path.start == path.end {
                 return None;
             }
-            let (1, Step::Part(name), Schema::Record(record)) =
-                (path.end - path.start, mask.steps.items[path.start], schema)
+            // All the elements of a collection are all of it.
+            let is_of_elements = path.end - path.start == 2 && mask.is_every_key(path.start + 1);
+            let (true, &Step::Part(name), Schema::Record(record)) =
+                (path.end - path.start == 1 || is_of_elements, &mask.steps.items[path.start], schema)
             else {
                 continue;
             };
             let mut nth = if record.is_derived { 0 } else { 64 };
             while nth < record.parts.len() && nth < 64 {
                 let part = &record.parts[nth];
-                allowed |= ((is_unseen(record, part) && (is_same_name(part.name, name) || includes(part.groups, name)))
-                    as u64)
-                    << nth;
+                let is_named = if is_of_elements {
+                    is_same_name(part.name, name)
+                        && matches!((part.schema)(), Schema::Items { .. } | Schema::Block { .. })
+                } else {
+                    is_same_name(part.name, name) || includes(part.groups, name)
+                };
+                allowed |= ((is_named && is_unseen(record, part)) as u64) << nth;
                 nth += 1;
             }
         }

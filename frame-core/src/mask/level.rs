@@ -114,6 +114,7 @@ impl Mask {
             }
             match self.steps.items[cursor.step] {
                 Step::EveryPart => return None,
+                Step::Keys(..) if cursor.step + 1 == cursor.end && self.is_every_key(cursor.step) => return None,
                 Step::Keys(mut slot, end) => {
                     while slot < end {
                         self.fork(Cursor { step: cursor.step + 1, ..cursor }, self.slots.items[slot]);
@@ -125,6 +126,14 @@ impl Mask {
         }
         let end = self.cursors.len;
         Some(Level { start, sorted: if end - start > FEW { self.sort(start, reader) } else { end }, end })
+    }
+
+    /// Whether a step picks every key.
+    #[inline]
+    pub fn is_every_key(&self, step: usize) -> bool {
+        let Step::Keys(slot, _) = self.steps.items[step] else { return false };
+        let Slot { start, end, .. } = self.slots.items[slot];
+        start < end && matches!(self.selectors.items[start], Selector { pick: Pick::Every, continues: false, .. })
     }
 
     /// Adds a cursor for each key in a slot.

@@ -188,24 +188,24 @@ impl Mask {
         let mark = self.cursors.len;
         let mut index = scope.start;
         while index < scope.end {
-            let mut cursor = self.cursors.items[index];
+            let Cursor { mut step, end, selector } = self.cursors.items[index];
             index += 1;
             // Keys on a record are keys on its only part, so their cursors go in as they are.
-            if cursor.selector == NO_SELECTOR {
-                match self.steps.items[cursor.step] {
+            if selector == NO_SELECTOR {
+                match self.steps.items[step] {
                     Step::Keys(..) => {}
-                    Step::Part(step) if is_same_name(step, name) => cursor.step += 1,
-                    Step::Part(step) if cursor.step + 1 < cursor.end || !includes(groups, step) => continue,
+                    Step::Part(own) if own.len() == name.len() && is_same_name(own, name) => step += 1,
+                    Step::Part(own) if matches!(groups, []) || step + 1 < end || !includes(groups, own) => continue,
                     Step::Appears => continue,
                     Step::Part(_) | Step::EveryPart => return None,
                 }
-                if cursor.step == cursor.end {
+                if step == end {
                     return None;
                 }
             }
-            self.cursors.push(cursor);
+            self.cursors.push(Cursor { step, end, selector });
         }
-        Some(self.since(mark))
+        Some(Scope { start: mark, end: self.cursors.len })
     }
 
     /// Whether the scope of an element that was absent lets it appear.

@@ -2,7 +2,6 @@
 
 use alloc::vec::Vec;
 use core::marker::PhantomData;
-use core::mem::forget;
 
 use super::{Adapter, Broken, Confinement, Place, Walk, Walked};
 use crate::buffers::{Stack, Table};
@@ -191,7 +190,7 @@ impl Recording {
         let _suspension = if facts & CELL_FREE == 0 { Some(Suspension::begin()) } else { None };
         let (start, mut anchors, time) = (self.tape.position(), None, self.clock.start());
         self.tables.floor = Floor::below_here();
-        let mut walk = Walk::new(self, &mut anchors, on_shared_cell, place);
+        let mut walk = Walk::new(self, Some(&mut anchors), on_shared_cell, place);
         value.walk_without(omitted, &mut walk);
         walk.finish();
         drop(walk);
@@ -204,17 +203,12 @@ impl Recording {
         start
     }
 
-    /// Records a value that holds no cell and no shared object, and so leaves a walk nothing to finish or to drop.
+    /// Records a value that holds no cell and no shared object, and so leaves a walk nothing to finish.
     pub fn record_flat(&mut self, value: &dyn Walked, omitted: u64) -> usize {
         let start = self.tape.position();
         let time = self.clock.start();
-        let mut anchors = None;
         self.tables.floor = Floor::below_here();
-        let on_shared_cell = &mut |_| ();
-        let mut walk = Walk::new(self, &mut anchors, on_shared_cell, Place::ALONE);
-        value.walk_without(omitted, &mut walk);
-        forget(walk);
-        forget(anchors);
+        value.walk_without(omitted, &mut Walk::new(self, None, &mut |_| (), Place::ALONE));
         self.clock.stop(time);
         start
     }

@@ -94,8 +94,8 @@ pub struct Walk<'w> {
     pub(crate) tape: &'w mut Tape,
     pub(crate) tables: &'w mut Tables,
     pub(crate) place: Place,
-    /// They keep the addresses of objects that only temporaries hold from being reused.
-    anchors: &'w mut Anchors,
+    /// They keep the addresses of objects that only temporaries hold from being reused. A flat value needs none.
+    anchors: Option<&'w mut Anchors>,
     on_shared_cell: &'w mut dyn FnMut(Confinement),
     waiting: Option<Vec<Waiting<'w>>>,
 }
@@ -133,7 +133,7 @@ impl<'w> Walk<'w> {
     #[inline(always)]
     pub(super) fn new(
         Recording { tape, tables, .. }: &'w mut Recording,
-        anchors: &'w mut Anchors,
+        anchors: Option<&'w mut Anchors>,
         on_shared_cell: &'w mut dyn FnMut(Confinement),
         place: Place,
     ) -> Self {
@@ -144,7 +144,14 @@ impl<'w> Walk<'w> {
     #[inline(always)]
     pub(super) fn nested(&mut self) -> Walk<'_> {
         let Self { tape, tables, place, anchors, on_shared_cell, .. } = self;
-        Walk { tape, tables, place: *place, anchors, on_shared_cell: *on_shared_cell, waiting: None }
+        Walk {
+            tape,
+            tables,
+            place: *place,
+            anchors: anchors.as_deref_mut(),
+            on_shared_cell: *on_shared_cell,
+            waiting: None,
+        }
     }
 
     /// Records the objects that have had to wait.
@@ -241,8 +248,8 @@ impl<'w> Walk<'w> {
         let mut number = None;
         if must_wait || is_remembered {
             let Some(new) = self.link(target, must_wait, is_temporary) else { return };
-            if outer.is_temporary {
-                self.anchors.get_or_insert_default().extend(anchor().map(|anchor| (new, anchor)));
+            if let (true, Some(anchors)) = (outer.is_temporary, &mut self.anchors) {
+                anchors.get_or_insert_default().extend(anchor().map(|anchor| (new, anchor)));
             }
             if must_wait {
                 let (pointer, place) = (hold(), Place { pointers: 0, ..place });

@@ -45,7 +45,9 @@ impl Notes {
     #[inline]
     fn look_up<'a>(&'a self, recording: &mut Recording, note: usize, parent: &'a dyn Live) -> Option<&'a dyn Live> {
         let Note { step, key, clone, .. } = self.all.items[note];
-        let Some(Some(clone)) = self.clones.get(clone) else { return parent.child(step) };
+        let Some(clone) = (if clone == usize::MAX { &None } else { &self.clones[clone] }) else {
+            return parent.child(step);
+        };
         let Some((found, value)) = clone.find(parent) else { return None };
         // An equal key with another model has a note of its own.
         let found = record(recording, found);
@@ -70,27 +72,42 @@ impl Notes {
     }
 
     fn passes(&self, draft: &mut Draft, note: usize, value: &dyn Live, scope: Scope) -> bool {
-        let Note { schema, old, mut last, len, .. } = self.all.items[note];
-        if let Old::Whole(old) = old {
-            return is_allowed(draft, schema, old, value, scope);
+        let own = &self.all.items[note];
+        if let Old::Whole(old) = own.old {
+            return is_allowed(draft, own.schema, old, value, scope);
         }
-        let keys = match unboxed(schema) {
+        match unboxed(own.schema) {
             Schema::Record(record) => {
+                let mut last = own.last;
                 while last != ROOT {
                     let Note { step, earlier, .. } = self.all.items[last];
-                    if let Some(scope) = draft.mask.part(scope, record.parts[step].name, record.parts[step].groups)
+                    let part = &record.parts[step];
+                    if let Some(scope) = draft.mask.part(scope, part.name, part.groups)
                         && !matches!(value.child(step), Some(part) if self.passes(draft, last, part, scope))
                     {
                         return false;
                     }
                     last = earlier;
                 }
-                return true;
+                true
             }
-            Schema::Items { kind: Kind::Hashed | Kind::Set, key, .. } => Some(*key),
-            Schema::Items { .. } | Schema::Block { .. } => None,
-            _ => return true,
-        };
+            Schema::Items { kind: Kind::Hashed | Kind::Set, key, .. } => {
+                self.elements_pass(draft, own, Some(key), value, scope)
+            }
+            Schema::Items { .. } | Schema::Block { .. } => self.elements_pass(draft, own, None, value, scope),
+            _ => true,
+        }
+    }
+
+    /// The same for a collection, whose keys have this schema unless they are positions.
+    fn elements_pass(
+        &self,
+        draft: &mut Draft,
+        &Note { mut last, len, .. }: &Note,
+        keys: Option<&'static Schema>,
+        value: &dyn Live,
+        scope: Scope,
+    ) -> bool {
         let Some(level) = draft.mask.level(scope, &draft.recording.reader()) else { return true };
         let mut spent = Vec::new();
         while last != ROOT {
@@ -103,7 +120,8 @@ impl Notes {
             }
             last = earlier;
         }
-        let (Some(mut position), Some((_, end))) = (len, value.length()) else { return true };
+        let Some(mut position) = len else { return true };
+        let Some((_, end)) = value.length() else { return true };
         while position < end {
             if !spend(draft, (level, Key::Position(position)), &mut spent, &mut |draft, scope| {
                 draft.mask.may_appear(scope)

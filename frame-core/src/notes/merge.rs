@@ -7,7 +7,7 @@ use crate::schema::{Schema, every_part};
 #[inline]
 fn copy(recording: &mut Recording, from: &[u8], (start, end): Bytes) -> Bytes {
     let at = recording.tape.position();
-    recording.tape.bytes(&from[start..end]);
+    recording.tape.bytes_of(from, start, end);
     (at, at + end - start)
 }
 
@@ -40,12 +40,14 @@ impl Notes {
         let is_record = matches!(unboxed(self.all.items[note].schema), Schema::Record(_));
         while last != ROOT {
             let Note { step, schema, key, clone, earlier, .. } = callee.all.items[last];
-            let child = match (self.all.items[note].len, self.child(note, step)) {
+            let child = match self.all.items[note].len {
                 _ if is_record => self.part(note, step),
-                (Some(len), _) if step >= len => None,
-                (Some(_), ROOT) => Some(self.add(note, step, schema)),
-                (Some(_), child) => Some(child),
-                (None, _) => {
+                Some(len) if step >= len => None,
+                Some(_) => Some(match self.child(note, step) {
+                    ROOT => self.add(note, step, schema),
+                    child => child,
+                }),
+                None => {
                     let key = copy(recording, tape, key);
                     Some(match self.search(recording.tape.recorded(), note, key) {
                         (step, ROOT) => self.add_entry(note, (step, key), callee.clones[clone].take()),

@@ -58,6 +58,21 @@ struct Note {
     children: usize,
 }
 
+impl Note {
+    const BLANK: Self = Self {
+        parent: ROOT,
+        step: 0,
+        schema: UNIT,
+        old: Old::Open,
+        key: (0, 0),
+        clone: usize::MAX,
+        len: None,
+        last: ROOT,
+        earlier: ROOT,
+        children: 0,
+    };
+}
+
 /// A caller's request that the next method on an object take notes for it, of these parts.
 #[derive(Clone, Copy)]
 pub(crate) struct Loan {
@@ -66,9 +81,14 @@ pub(crate) struct Loan {
     pub parts: u64,
 }
 
+impl Loan {
+    /// It asks for nothing. An `Option` would be a word larger, and unoptimised would then be moved by a call.
+    pub const NONE: Self = Self { address: 0, id: TypeId::of::<()>(), parts: 0 };
+}
+
 /// A loan that is still out: the number of its call, the note of its place, and the loan that it hides.
 #[derive(Clone, Copy)]
-pub(crate) struct Lent(pub usize, pub usize, pub Option<Loan>);
+pub(crate) struct Lent(pub usize, pub usize, pub Loan);
 
 #[derive(Default)]
 pub(crate) struct Notes {
@@ -84,6 +104,7 @@ pub(crate) struct Notes {
 }
 
 /// The record inside any boxes.
+#[inline(always)]
 fn unboxed(mut schema: &'static Schema) -> &'static Schema {
     while let Schema::Boxed(inner) = schema {
         schema = inner;
@@ -102,18 +123,7 @@ impl Notes {
     #[inline]
     pub fn begin(&mut self, schema: &'static Schema, parts: u64) {
         self.parts = parts;
-        self.all.push(Note {
-            parent: ROOT,
-            step: 0,
-            schema,
-            old: Old::Open,
-            key: (0, 0),
-            clone: usize::MAX,
-            len: None,
-            last: ROOT,
-            earlier: ROOT,
-            children: 0,
-        });
+        self.all.push_copy(&Note::BLANK).schema = schema;
     }
 
     /// Empties the notes, and returns about how many bytes their buffers hold.
@@ -121,7 +131,9 @@ impl Notes {
         if self.listed > 0 {
             (self.table, self.listed) = (Table::default(), 0);
         }
-        self.clones.clear();
+        if !self.clones.is_empty() {
+            self.clones.clear();
+        }
         self.all.len = 0;
         self.parts = 0;
         self.all.items.len() * const { size_of::<Note>() + size_of::<Key>() }
@@ -165,20 +177,12 @@ impl Notes {
         let children = own.children + 1;
         own.last = number;
         own.children = children;
-        let old = Old::Open;
-        let key = (0, 0);
-        self.all.push(Note {
-            parent,
-            step,
-            schema,
-            old,
-            key,
-            clone: usize::MAX,
-            len: None,
-            last: ROOT,
-            earlier,
-            children: 0,
-        });
+        // Unoptimised, a note that was put together first would be slow to move.
+        let note = self.all.push_copy(&Note::BLANK);
+        note.parent = parent;
+        note.step = step;
+        note.schema = schema;
+        note.earlier = earlier;
         if children > FEW {
             self.list(parent, if children == FEW + 1 { children } else { 1 });
         }
@@ -202,7 +206,8 @@ impl Notes {
     /// Adds an open child for an entry of a map or a set.
     fn add_entry(&mut self, parent: usize, (step, key): (usize, Bytes), clone: Option<Key>) -> usize {
         let child = self.add(parent, step, self.element(parent));
-        (self.all.items[child].key, self.all.items[child].clone) = (key, self.clones.len());
+        self.all.items[child].key = key;
+        self.all.items[child].clone = self.clones.len();
         self.clones.push(clone);
         child
     }

@@ -30,7 +30,7 @@ struct Restorer<'a> {
 impl Restorer<'_> {
     #[inline]
     fn copy(&mut self, (start, end): Bytes) {
-        self.out.bytes(&self.reader.bytes[start..end]);
+        self.out.bytes_of(self.reader.bytes, start, end);
     }
 
     /// Writes the old value of a place that has this note, or none if that is `ROOT`.

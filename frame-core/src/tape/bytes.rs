@@ -246,6 +246,14 @@ impl Tape {
         unsafe { self.append(&raw const *bytes as *const u8 as usize, bytes.len()) }
     }
 
+    /// The bytes of another tape from `start` to `end`. Unoptimised, slicing them would be several calls.
+    #[inline]
+    pub fn bytes_of(&mut self, bytes: &[u8], start: usize, end: usize) {
+        assert!(start <= end && end <= bytes.len());
+        // SAFETY: they lie within the slice, and `&mut self` shows that it is not ours.
+        unsafe { self.append(&raw const *bytes as *const u8 as usize + start, end - start) }
+    }
+
     /// # Safety
     ///
     /// The rule is that of `append`.

@@ -29,14 +29,16 @@ pub(crate) fn digest_at(bytes: &[u8], mut start: usize, end: usize) -> u64 {
         hash = mix(hash, word(bytes, start) as u64);
         start += WORD;
     }
-    // What is left is read as one word, unless the tape ends too soon.
-    let mut last = [0; WORD];
-    let last = if start + WORD <= bytes.len() {
-        usize::from_le(word(bytes, start)) & ((1 << (8 * (end - start))) - 1)
+    if start == end {
+        return mix(hash, 1);
+    }
+    // What is left is read as the end of one word, unless the tape starts too late for that.
+    let mut last = 0;
+    if end >= WORD {
+        last = usize::from_le(word(bytes, end - WORD)) >> (8 * (WORD + start - end));
     } else {
-        last[..end - start].copy_from_slice(&bytes[start..end]);
-        usize::from_le_bytes(last)
-    };
+        (start..end).rev().for_each(|at| last = last << 8 | bytes[at] as usize);
+    }
     mix(hash, last as u64 + 1)
 }
 

@@ -201,7 +201,7 @@ impl<'t> Reader<'t> {
     #[inline]
     pub fn peel(&self, mut value: Value) -> Value {
         let mut steps = 0;
-        while steps < 64 && !matches!(value.schema, Schema::Leaf(_) | Schema::Record(_)) {
+        while steps < 64 && !matches!(value.schema, Schema::Leaf(_) | Schema::Record(_) | Schema::Enum { .. }) {
             match self.open(value) {
                 Node::Indirect(inner) | Node::Shared(Pointer { target: inner, .. }) => value = inner,
                 Node::Cell(cell) if !cell.is_busy() => value = cell.value,
