@@ -301,6 +301,15 @@ impl Schema {
         all
     }
 
+    /// The number of bytes that each of its values takes, if that is plain to see.
+    pub(crate) fn width(&self) -> Option<usize> {
+        if let Self::Leaf(Leaf { width, .. }) | Self::Record(Record { packed: width, .. }) = self {
+            *width
+        } else {
+            None
+        }
+    }
+
     /// Whether its own type has an invariant.
     pub(crate) const fn has_law(&self) -> bool {
         matches!(

@@ -20,13 +20,13 @@ impl<const N: usize> Table<N> {
         len + len / 3 + 2 > self.slots.len()
     }
 
-    /// The index of the slot whose first number `is_key` accepts, or else of the empty one where it belongs.
-    #[inline]
-    pub fn find(&self, hash: u64, mut is_key: impl FnMut(u32) -> bool) -> usize {
+    /// The index of the slot that `is_key` accepts, or else of the empty one where it belongs.
+    #[inline(always)]
+    pub fn find(&self, hash: u64, mut is_key: impl FnMut(&[u32; N]) -> bool) -> usize {
         let len = self.slots.len();
         #[expect(clippy::cast_possible_truncation, reason = "the result is below `len`")]
         let mut index = ((hash as u128 * len as u128) >> 64) as usize;
-        while self.slots[index][0] != 0 && !is_key(self.slots[index][0]) {
+        while self.slots[index][0] != 0 && !is_key(&self.slots[index]) {
             index = if index + 1 == len { 0 } else { index + 1 };
         }
         index

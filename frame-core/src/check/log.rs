@@ -238,8 +238,7 @@ impl Log {
         if facts & LAWLESS == 0 {
             self.watch_laws(root, watched);
         }
-        let covers = |omitted: u64| matches!(schema, Schema::Record(record) if omitted != 0 && omitted.trailing_ones() as usize >= record.parts.len());
-        if covers(known) {
+        if covers(schema, known) {
             return self.unlogged.push(schema);
         }
         let (is_free, omitted) = match self.allowed_parts(root, schema) {
@@ -250,7 +249,7 @@ impl Log {
             Some(allowed) => (false, allowed),
         };
         let (omitted, presence) = (omitted | known, &mut self.presence);
-        if covers(omitted) {
+        if covers(schema, omitted) {
             return self.unlogged.push(schema);
         }
         let at = self.draft.recording.record(value, facts, omitted, place(is_shared), &mut |cell| presence.join(cell));
@@ -346,6 +345,12 @@ impl Log {
             }
         }
     }
+}
+
+/// Whether a set of parts holds all that a record has.
+#[inline(always)]
+fn covers(schema: &Schema, parts: u64) -> bool {
+    matches!(schema, Schema::Record(record) if parts != 0 && parts.trailing_ones() as usize >= record.parts.len())
 }
 
 #[inline(always)]

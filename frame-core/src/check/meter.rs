@@ -18,7 +18,7 @@ const FIRST_CALLS: u32 = 3;
 /// The time after which a function is named.
 const SLOW: u64 = 10_000_000_000;
 /// A check that takes this long is always timed.
-const NOTICEABLE: u64 = 100_000;
+const NOTICEABLE: u64 = 1_000_000;
 const LONGEST_REST: u8 = 63;
 
 /// For some meters, how many more times each is to be passed over.

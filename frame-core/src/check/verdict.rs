@@ -28,7 +28,8 @@ impl Log {
         if matches!(self.reserved, Some(_)) && self.overreach().is_some() {
             return false;
         }
-        let (Draft { mask, recording, .. }, None) = (&mut self.draft, &self.trouble) else { return false };
+        let None = self.trouble else { return false };
+        let Draft { mask, recording, .. } = &mut self.draft;
         if self.entries.len == 0 {
             return !(recording.tables.is_too_deep && self.is_on);
         }
@@ -42,7 +43,9 @@ impl Log {
         while index < self.entries.len {
             let entry = &self.entries.items[index];
             index += 1;
-            if matches!((entry.new, mask.root(entry.root)), (Some(new), Some(scope)) if !passes(&reader, mask, &entry.old, new, scope))
+            if let Some(new) = entry.new
+                && let Some(scope) = mask.root(entry.root)
+                && !passes(&reader, mask, &entry.old, new, scope)
             {
                 return false;
             }

@@ -40,7 +40,7 @@ impl Diff<'_> {
                     holes.push((side, offset));
                     continue;
                 };
-                let slot = table.find(hash, |known| self.is_key(key(&old, known), own, hash));
+                let slot = table.find(hash, |&[known, _]| self.is_key(key(&old, known), own, hash));
                 match table.slots[slot] {
                     [0, _] if side == 1 => others.push([0, offset]),
                     pair if pair[side] == 0 => table.slots[slot][side] = offset,

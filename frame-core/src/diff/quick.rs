@@ -30,6 +30,13 @@ pub(crate) fn passes(reader: &Reader<'_>, mask: &mut Mask, old: &Value, new: usi
     }
 }
 
+/// A digest, and an odd number that is made of half of it.
+#[inline(always)]
+#[expect(clippy::cast_possible_truncation, reason = "half of it is wanted")]
+fn halved(digest: u64) -> (u64, u32) {
+    (digest, (digest >> 16) as u32 | 1)
+}
+
 struct Quick<'a, 't> {
     reader: &'a Reader<'t>,
     mask: &'a mut Mask,
@@ -79,18 +86,17 @@ impl Quick<'_, '_> {
         while index < record.parts.len() {
             let part = &record.parts[index];
             index += 1;
-            if is_set(omitted, index - 1) || !part.is_in(self.reader.view) {
+            if (omitted != 0 && is_set(omitted, index - 1)) || !part.is_in(self.reader.view) {
                 continue;
             }
             let schema = (part.schema)();
             let offset = if is_packed { part.offset } else { 0 };
             let inner = if scope.is_closed() { Some(scope) } else { self.mask.part(scope, part.name, part.groups) };
-            if let (Some(inner), false) = (inner, is_packed)
-                && inner.is_closed()
-            {
+            if !is_packed && matches!(inner, Some(inner) if inner.is_closed()) {
                 let len = self.reader.skip(schema, old) - old;
                 if self.reader.are_equal(old, new, len) {
-                    (old, new) = (old + len, new + len);
+                    old += len;
+                    new += len;
                     continue;
                 }
             }
@@ -98,7 +104,8 @@ impl Quick<'_, '_> {
                 return false;
             }
             if !is_packed && index < record.parts.len() {
-                (old, new) = (self.reader.skip(schema, old), self.reader.skip(schema, new));
+                old = self.reader.skip(schema, old);
+                new = self.reader.skip(schema, new);
             }
         }
         true
@@ -107,23 +114,23 @@ impl Quick<'_, '_> {
     /// Compares two sequences, which are seen as rows of length `row` unless that is zero.
     fn sequence(&mut self, schema: &'static Schema, row: usize, old: usize, new: usize, scope: Scope) -> bool {
         if let Schema::Block { item, width, len } = *schema {
-            let ((len, old), (new_len, new)) = if let Some(len) = len {
-                ((len, old), (len, new))
-            } else {
-                (self.reader.count(old), self.reader.count(new))
-            };
-            if let (true, Some(verdict)) = (len == new_len, self.around_one((item, width), len, row, old, new, scope)) {
+            let (count, start) = if let Some(len) = len { (len, old) } else { self.reader.count(old) };
+            if (start == old || self.reader.are_equal(old, new, start - old))
+                && let Some(verdict) = self.around_one((item, width), count, row, start, new + start - old, scope)
+            {
                 return verdict;
             }
         }
-        let (mut old, mut new) = (self.reader.items(schema, old), self.reader.items(schema, new));
+        let mut old = self.reader.items(schema, old);
+        let mut new = self.reader.items(schema, new);
         let Some(level) = self.mask.level(scope, self.reader) else { return true };
         loop {
             self.reader.skip_equal(&mut old, &mut new);
             if old.len == 0 && new.len == 0 {
                 return true;
             }
-            let (position, mark) = (if old.len > 0 { old.position } else { new.position }, self.mask.mark());
+            let position = if old.len > 0 { old.position } else { new.position };
+            let mark = self.mask.mark();
             let mut run = 1;
             match self.position(level, row, position) {
                 None if row == 0 && matches!(old.width, Some(_)) => run = self.mask.allowed_run(level, position).max(1),
@@ -189,7 +196,8 @@ impl Quick<'_, '_> {
     }
 
     fn keyed(&mut self, schema: &'static Schema, old: usize, new: usize, scope: Scope) -> bool {
-        let (old, new) = (self.reader.items(schema, old), self.reader.items(schema, new));
+        let old = self.reader.items(schema, old);
+        let new = self.reader.items(schema, new);
         let Some(level) = self.mask.level(scope, self.reader) else { return true };
         self.in_step(old, new, level)
             || (matches!(old.kind, Kind::Hashed | Kind::Set) && self.rehashed(&old, new, level))
@@ -199,33 +207,41 @@ impl Quick<'_, '_> {
     fn rehashed(&mut self, old: &Entries, mut new: Entries, level: Level) -> bool {
         let (reader, mut at, mut left) = (self.reader, old.start, old.len);
         let Ok(_) = u32::try_from(reader.bytes.len()) else { return false };
-        // Each slot holds where an old entry starts, and where it ends until a new one has taken it.
+        // Each slot holds where an old entry starts, and half of its key's digest, whose last bit is set until a new entry has
+        // taken it.
         let (mut table, mut unpaired) = (Table::<2>::new(old.len + old.len / 2 + old.len.min(1 << 14)), old.len);
+        let (key_width, value_width) = (old.key.width(), old.value.width());
+        let ends = |start: usize| {
+            let key = if let Some(width) = key_width { start + width } else { reader.skip(old.key, start) };
+            (key, if let Some(width) = value_width { key + width } else { reader.skip(old.value, key) })
+        };
         while left > 0 {
-            let key = reader.skip(old.key, at);
-            let is_same = |known| reader.are_equal(known as usize, at, key - at);
-            let (slot, end) = (table.find(digest_at(reader.bytes, at, key), is_same), reader.skip(old.value, key));
+            let (key, end) = ends(at);
+            let (digest, half) = halved(digest_at(reader.bytes, at, key));
+            let slot =
+                table.find(digest, |known| known[1] == half && reader.are_equal(known[0] as usize, at, key - at));
             // Keys that are repeated would pile up here, and only the full comparison can match them.
             if table.slots[slot][0] != 0 {
                 return false;
             }
             #[expect(clippy::cast_possible_truncation, reason = "the tape is short enough")]
-            let entry = [at as u32, end as u32];
+            let entry = [at as u32, half];
             (table.slots[slot], at, left) = (entry, end, left - 1);
         }
         while new.len > 0 {
-            let (key, mark) = (reader.skip(new.key, new.at), self.mask.mark());
-            let (start, end) = (new.at, reader.skip(new.value, key));
-            let slot = table.find(digest_at(reader.bytes, start, key), |known| {
-                reader.are_equal(known as usize, start, key - start)
+            let (start, (key, end), mark, mut is_same) = (new.at, ends(new.at), self.mask.mark(), false);
+            let (digest, half) = halved(digest_at(reader.bytes, start, key));
+            let slot = table.find(digest, |&[was, known]| {
+                is_same = known | 1 == half && reader.are_equal(was as usize, start, end - start);
+                is_same || (known | 1 == half && reader.are_equal(was as usize, start, key - start))
             });
             let passes = match table.slots[slot] {
                 [0, _] => self.next(level, &new).is_none_or(|scope| self.mask.may_appear(scope)),
                 // The key is repeated.
-                [_, 0] => false,
+                [_, known] if known != half => false,
                 [was, _] => {
-                    (table.slots[slot][1], unpaired) = (0, unpaired - 1);
-                    reader.are_equal(was as usize, start, end - start)
+                    (table.slots[slot][1], unpaired) = (half - 1, unpaired - 1);
+                    is_same
                         || !matches!(self.next(level, &new), Some(scope) if !self.value(old.value, was as usize + key - start, key, scope))
                 }
             };
@@ -235,7 +251,7 @@ impl Quick<'_, '_> {
             self.mask.release(mark);
             new.advance(1, end - start);
         }
-        let mut gone = table.slots.iter().filter(|slot| slot[1] != 0).take(unpaired);
+        let mut gone = table.slots.iter().filter(|slot| slot[1] & 1 == 1).take(unpaired);
         gone.all(|slot| self.element(level, Key::Value(Value::new(old.key, slot[0] as usize))).is_none())
     }
 

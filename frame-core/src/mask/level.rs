@@ -87,7 +87,9 @@ impl Mask {
             if last - first != 1 || slot.start == slot.end {
                 return None;
             }
-            (selector, selectors, step) = (slot.start, slot.end - slot.start, step + 1);
+            selector = slot.start;
+            selectors = slot.end - slot.start;
+            step += 1;
         }
         let &Selector { pick: Pick::Positions(first, last), continues, .. } = &self.selectors.items[selector] else {
             return None;
@@ -104,7 +106,8 @@ impl Mask {
 
     /// Readies a scope for a collection, or gives `None` if all its elements may change.
     pub fn level(&mut self, scope: Scope, reader: &Reader<'_>) -> Option<Level> {
-        let (start, mut index) = (self.cursors.len, scope.start);
+        let start = self.cursors.len;
+        let mut index = scope.start;
         while index < scope.end {
             let cursor = self.cursors.items[index];
             index += 1;
@@ -232,7 +235,8 @@ impl Mask {
     /// The scope of an element, or `None` if it may change, appear or disappear. `chosen` holds
     /// the [`choices`](Self::choices) that are spent on it.
     pub fn element(&mut self, level: Level, key: Key, chosen: &[usize], keys: &mut impl Keys) -> Option<Scope> {
-        let (mark, mut index) = (self.cursors.len, level.start);
+        let mark = self.cursors.len;
+        let mut index = level.start;
         while index < level.sorted {
             let is_chosen = !matches!(chosen, []) && chosen.contains(&index);
             if self.enter(index, key, is_chosen, mark, keys) {

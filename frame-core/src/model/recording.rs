@@ -77,7 +77,7 @@ impl Tables {
     }
 
     fn slot(&self, object: &Object) -> usize {
-        self.numbers.find(mix(0, object.address as u64), |number| {
+        self.numbers.find(mix(0, object.address as u64), |&[number]| {
             let known = &self.objects.items[number as usize - 1];
             known.address == object.address && known.size == object.size && known.type_id == object.type_id
         })

@@ -145,7 +145,7 @@ impl Notes {
     }
 
     fn slot(&self, parent: usize, step: usize) -> usize {
-        self.table.find(mix(mix(0, parent as u64), step as u64), |known| {
+        self.table.find(mix(mix(0, parent as u64), step as u64), |&[known]| {
             let known = &self.all.items[known as usize];
             known.parent == parent && known.step == step
         })

@@ -435,8 +435,11 @@ pub(super) fn same_prefix(bytes: &[u8], a: usize, b: usize, len: usize) -> usize
                 run >>= 1;
             }
         }
-        while same + 8 <= len && at!(a + same, u64) == at!(b + same, u64) {
-            same += 8;
+        while same + 8 <= len {
+            match u64::from_le(at!(a + same, u64) ^ at!(b + same, u64)) {
+                0 => same += 8,
+                bits => return same + bits.trailing_zeros() as usize / 8,
+            }
         }
         while at!(a + same, u8) == at!(b + same, u8) {
             same += 1;

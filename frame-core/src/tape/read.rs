@@ -118,18 +118,23 @@ impl<'t> Reader<'t> {
     /// The entries of a block or a collection.
     #[inline]
     pub fn items(&self, schema: &'static Schema, at: usize) -> Entries {
-        let (kind, key, value, width, len, start, end) = match *schema {
+        match *schema {
             Schema::Block { item, width, len } => {
-                let (len, start) = if let Some(len) = len { (len, at) } else { self.count(at) };
-                (Kind::Seq, UNIT, item, Some(width), len, start, start + len * width)
+                let (len, at) = if let Some(len) = len { (len, at) } else { self.count(at) };
+                let (kind, end, width) = (Kind::Seq, at + len * width, Some(width));
+                Entries { kind, position: 0, len, start: at, at, end, key: UNIT, value: item, width, rows: None }
             }
             Schema::Items { kind, key, value } => {
-                let (len, start) = (self.word(at), at + 2 * WORD);
-                (kind, key, value, None, len, start, (start + self.word(at + WORD)).wrapping_sub(len / STRIDE * WORD))
+                let len = self.word(at);
+                let end = self.spanned(at + WORD).wrapping_sub(len / STRIDE * WORD);
+                let at = at + const { 2 * WORD };
+                Entries { kind, position: 0, len, start: at, at, end, key, value, width: None, rows: None }
             }
-            _ => (Kind::Seq, UNIT, UNIT, None, 0, at, at),
-        };
-        Entries { kind, position: 0, len, start, at: start, end, key, value, width, rows: None }
+            _ => Entries {
+                width: None,
+                ..self.items(const { &Schema::Block { item: UNIT, width: 0, len: Some(0) } }, at)
+            },
+        }
     }
 
     pub fn open(&self, Value { schema, at, form }: Value) -> Node<'t> {
@@ -273,7 +278,9 @@ impl<'t> Reader<'t> {
         let left = if old.at < old.end { old.end - old.at } else { 0 };
         let right = if new.at < new.end { new.end - new.at } else { 0 };
         let same = same_prefix(self.bytes, old.at, new.at, if left < right { left } else { right });
-        let (start, limit, mut entries) = (old.at, old.at + same, if old.len < new.len { old.len } else { new.len });
+        let start = old.at;
+        let limit = start + same;
+        let mut entries = if old.len < new.len { old.len } else { new.len };
         let mut at = start;
         if let Some(width) = old.width {
             entries = if same < entries * width { same / width } else { entries };
@@ -292,10 +299,12 @@ impl<'t> Reader<'t> {
                 }
             }
             while position < end {
-                match self.skip(old.value, self.skip(old.key, at)) {
-                    next if next <= limit => (at, position) = (next, position + 1),
-                    _ => break,
+                let next = self.skip(old.value, if let Kind::Seq = old.kind { at } else { self.skip(old.key, at) });
+                if next > limit {
+                    break;
                 }
+                at = next;
+                position += 1;
             }
             entries = position - old.position;
         }
