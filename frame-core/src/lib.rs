@@ -4,6 +4,7 @@
 //! two under the frame's `mask`, and `report` spells out what it finds. The modules are declared in
 //! the order of their imports: each uses only those above it.
 #![no_std]
+#![deny(unsafe_code)]
 #![cfg_attr(
     not(target_has_atomic = "ptr"),
     allow(unused_imports, dead_code, reason = "some models are left out there")
@@ -14,7 +15,6 @@
     clippy::cast_lossless,
     clippy::ptr_as_ptr,
     clippy::question_mark,
-    clippy::manual_unwrap_or_default,
     reason = "checks mostly run unoptimised, where every call that is left costs more than its work"
 )]
 

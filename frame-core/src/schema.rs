@@ -346,8 +346,8 @@ impl Schema {
                 (a.type_name)() == (b.type_name)()
             }
             (Self::Block { item: a, len: m, .. }, Self::Block { item: b, len: n, .. }) => m == n && a.agrees(b),
-            (Self::Option { some: a, niche: m, padding: p }, Self::Option { some: b, niche: n, padding: q }) => {
-                m == n && p == q && a.agrees(b)
+            (Self::Option { some: a, niche: m, padding }, Self::Option { some: b, niche: n, padding: other }) => {
+                m == n && padding == other && a.agrees(b)
             }
             (Self::Items { kind, key, value: a }, Self::Items { kind: other_kind, key: other_key, value: b }) => {
                 kind == other_kind && key.agrees(other_key) && a.agrees(b)

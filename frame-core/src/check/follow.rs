@@ -158,8 +158,8 @@ fn begin(
     schema: &'static Schema,
     address: usize,
 ) -> u64 {
-    let lend = |loan: Loan| if loan.address == address && loan.id == receiver.id() { loan.parts } else { 0 };
-    let lent = if site.is_helper { with_loan(|loan, _| lend(loan.get())) } else { 0 };
+    let asked = |loan: Loan| if loan.address == address && loan.id == receiver.id() { loan.parts } else { 0 };
+    let lent = if site.is_helper { with_loan(|loan, _| asked(loan.get())) } else { 0 };
     let log = match slot {
         Some(log) => log,
         None if lent == 0 => return 0,

@@ -120,7 +120,6 @@ pub struct Body<T: ?Sized> {
     of: PhantomData<T>,
 }
 
-#[expect(clippy::return_self_not_must_use, clippy::must_use_candidate, reason = "only expansions call them")]
 impl<T: ?Sized> Body<T> {
     pub(crate) const fn new(derefs: bool) -> Self {
         Self { derefs, is_shared: false, runs: Runs::Anything, allowed: &[], view: "", of: PhantomData }
@@ -186,7 +185,7 @@ impl<T: ?Sized> Body<T> {
             self.untouched(&mut site, receiver, fixed)
                 | if receiver.has_views { receiver.outside(self.view) } else { 0 }
         };
-        site.omitted = if let [] = receiver.parts { 0 } else { untouched };
+        site.omitted = if receiver.parts.is_empty() { 0 } else { untouched };
         site.is_proven = receiver.all & !untouched == 0;
         site
     }

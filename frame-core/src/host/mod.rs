@@ -1,7 +1,9 @@
 //! What the runtime needs of the platform: locks, per-thread state, unwinding and the stack.
 
 #[cfg(not(feature = "std"))]
+#[expect(unsafe_code, reason = "its first comment says why")]
 mod bare;
+#[expect(unsafe_code, reason = "its first comment says why")]
 pub(crate) mod erased;
 #[cfg(feature = "std")]
 mod hosted;

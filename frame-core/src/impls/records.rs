@@ -34,9 +34,9 @@ impl<A: Adapter<T>, T> Adapter<Option<T>> for Option<A> {
     #[inline]
     fn walk_block(items: &[Option<T>], walk: &mut Walk<'_>) {
         if const { padded::<T, A>() > 0 } {
-            walk.tape.options::<T, A>(items)
+            walk.tape.options::<T, A>(items);
         } else {
-            walk.tape.block::<_, Self>(items)
+            walk.tape.block::<_, Self>(items);
         }
     }
 

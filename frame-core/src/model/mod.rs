@@ -102,9 +102,9 @@ pub trait Model {
         Self: 'w,
     {
         if const { Self::DENSE.is_some() } {
-            walk.tape.dense::<Self, Own>(self)
+            walk.tape.dense::<Self, Own>(self);
         } else {
-            self.walk_parts::<true>(0, walk)
+            self.walk_parts::<true>(0, walk);
         }
     }
 

@@ -8,13 +8,15 @@
 mod compare;
 pub(crate) mod keyed;
 mod merge;
+#[expect(unsafe_code, reason = "its first comment says why")]
+pub(crate) mod promises;
 mod restore;
 pub(crate) mod spot;
 
 use alloc::vec::Vec;
 use core::any::TypeId;
 
-use self::keyed::Key;
+use self::promises::Key;
 use crate::buffers::{Stack, Table};
 use crate::model::{Live, Recording};
 use crate::schema::{Schema, UNIT};

@@ -8,11 +8,10 @@
 //! Each step goes further in if it can, and otherwise keeps the whole of the place that it has come to. Once the old
 //! value is safe, the rest of the chain does nothing.
 
-use super::keyed::{Key, Keyed, Searched, cast};
-use super::{Notes, Old, ROOT, record, unboxed};
+use super::{Notes, ROOT, unboxed};
 use crate::host::erased::downcast;
-use crate::model::{Live, Model, Recording, Sequence};
-use crate::schema::{EXACT, FLAT, Schema, includes};
+use crate::model::{Live, Recording, Sequence};
+use crate::schema::{FLAT, Schema, includes};
 use crate::tape::is_same_name;
 
 /// A place that the body is about to use.
@@ -86,7 +85,7 @@ impl Notes {
     }
 }
 
-impl<'a> Spot<'a> {
+impl Spot<'_> {
     /// Keeps the old value of all of the place.
     #[inline]
     pub fn keep(mut self) {
@@ -215,43 +214,5 @@ impl<'a> Spot<'a> {
         Spot { notes: self.notes, recording: self.recording, place: self.place }.item(first).keep();
         self.place = self.place.filter(|(note, _)| self.notes.is_open(*note));
         self.item(second)
-    }
-
-    /// Goes on to the entry of a map or a set that has this key. If there is none, `new` is a key that may be inserted.
-    ///
-    /// # Safety
-    ///
-    /// The check must end while the lifetimes in `C` last, and the place must have just those.
-    pub(crate) unsafe fn entry<C, Q: ?Sized>(self, key: &Q, new: Option<&C::Key>) -> Self
-    where
-        C: Searched<Q> + Searched<<C as Keyed>::Key> + 'a,
-    {
-        let Some((note, value)) = self.place else { return self };
-        // SAFETY: the caller has promised that the lifetimes are the same.
-        let (Some(collection), true) = (unsafe { cast::<C>(value) }, const { C::Key::FACTS & EXACT != 0 }) else {
-            return self.only_if(false);
-        };
-        // An entry is known by the key that the collection holds, whose model may not be that of an equal key.
-        let (key, value) = match (collection.search(key), new) {
-            (Some((key, value)), _) => (key, Some(value)),
-            (None, Some(key)) => (key, None),
-            (None, None) => return Self { place: None, ..self },
-        };
-        let bytes = record(self.recording, key);
-        let (step, mut child) = self.notes.search(self.recording.tape.recorded(), note, bytes);
-        if child != ROOT {
-            self.recording.tape.truncate(bytes.0);
-        } else if self.notes.is_crowded(note, collection.count()) {
-            return self.only_if(false);
-        } else {
-            // SAFETY: the caller has promised that the clone is dropped in time.
-            child = self.notes.add_entry(note, (step, bytes), Some(unsafe { Key::new::<C>(key.clone()) }));
-            if let None = value {
-                self.notes.all.items[child].old = Old::Absent;
-            }
-        }
-        let place =
-            if let (Some(value), true) = (value, self.notes.is_open(child)) { Some((child, value)) } else { None };
-        Self { place, ..self }
     }
 }

@@ -54,6 +54,7 @@ pub use crate::mask::Exit;
 pub use crate::model::shape::{At, Collection, InView, Is, Maybe, Of, OnlyPart, Opaque, Shape};
 pub use crate::model::{Adapter, AsSeq, Borrows, Gate, Gather, Live, Model, Own, Via, Walk};
 pub use crate::model::{Broken, Law};
+pub use crate::notes::promises::again;
 pub use crate::notes::spot::{Mark, Method};
 pub use crate::path::integer::{Integer, Literal, Span};
 pub use crate::path::key::{AnyOne, Every, Star};
@@ -72,8 +73,8 @@ pub use crate::{__model_as as model_as, __type_info as type_info};
 /// The traits that answer the questions.
 pub mod probing {
     pub use super::notes::{
-        IfBorrow as _, IfContainer as _, IfKeyed as _, IfLive as _, IfMap as _, IfNoHelper as _, IfNotLive as _,
-        IfNotStd as _, IfRivalled as _, IfSliced as _, IfStd as _, IfTarget as _,
+        IfBorrow as _, IfContainer as _, IfNoHelper as _, IfNotLive as _, IfNotStd as _, IfRivalled as _,
+        IfSliced as _, IfStd as _, IfTarget as _,
     };
     pub use super::paths::{
         BorrowedKeys as _, ClonedKeys as _, IfDeclared as _, IfGrid as _, IfLeaves as _, IfNotDeclared as _,
@@ -86,6 +87,7 @@ pub mod probing {
     pub use super::watched::{
         IfModelled as _, IfNoDeref as _, IfNoSuccessor as _, IfNotModelled as _, IfSuccessor as _, Unknown as _,
     };
+    pub use crate::notes::promises::{IfKeyed as _, IfLive as _, IfMap as _};
 }
 
 /// Whether checks run in builds without debug assertions.

@@ -13,18 +13,8 @@ use super::watched::Probe;
 use crate::check::follow::Helper;
 use crate::model::{Live, Model};
 use crate::notes::keyed::{Keyed, Searched};
+use crate::notes::promises::{IfKeyed, IfMap};
 use crate::notes::spot::Spot;
-
-/// A copy of a key, which is coerced just as the key will be. Whoever takes it must forget it.
-///
-/// # Safety
-///
-/// The copy must not be dropped, or used once the key has been.
-#[inline(always)]
-pub unsafe fn again<T>(key: &T) -> T {
-    // SAFETY: the caller has promised that only one of the two is ever dropped.
-    unsafe { core::ptr::read(key) }
-}
 
 /// Stands for a key in code that is only type-checked.
 #[must_use]
@@ -38,27 +28,6 @@ impl<T: ?Sized> Typed<T> {
     #[must_use]
     pub fn at(_: Option<*const T>) -> Self {
         Self::NEW
-    }
-}
-
-/// The place has a model.
-pub trait IfLive<T> {
-    /// # Safety
-    ///
-    /// The place must be one that can be borrowed for `'a`.
-    unsafe fn __live<'a>(self) -> Option<&'a dyn Live>
-    where
-        T: 'a;
-}
-
-impl<T: Model> IfLive<T> for *const T {
-    #[inline(always)]
-    unsafe fn __live<'a>(self) -> Option<&'a dyn Live>
-    where
-        T: 'a,
-    {
-        // SAFETY: the caller has promised it.
-        Some(unsafe { &*self })
     }
 }
 
@@ -150,51 +119,7 @@ pub trait IfNoHelper {
 
 impl<const NAME: u64, T: ?Sized> IfNoHelper for Named<NAME, T> {}
 
-/// The keyed methods of one of std's maps or sets. Each takes a copy from [`again`], and has the safety rule of
-/// `Spot::entry`.
-pub trait IfKeyed<'a, C: Searched<<C as Keyed>::Key> + 'a> {
-    /// `insert` or `entry`, which maps and sets have with different numbers of arguments.
-    #[inline]
-    unsafe fn owned(&self, spot: Spot<'a>, key: C::Key, is_of_map: bool) -> Spot<'a> {
-        let key = ManuallyDrop::new(key);
-        // SAFETY: the promise is passed on.
-        unsafe { spot.only_if(is_of_map == C::HAS_VALUES).entry::<C, C::Key>(&key, Some(&key)) }
-    }
-
-    /// `remove`.
-    #[inline]
-    unsafe fn removed<Q: ?Sized>(&self, spot: Spot<'a>, key: &Q) -> Spot<'a>
-    where
-        C: Searched<Q>,
-        C::Key: core::borrow::Borrow<Q>,
-    {
-        // SAFETY: the promise is passed on.
-        unsafe { spot.entry::<C, Q>(key, None) }
-    }
-}
-
 impl<'a, C: Searched<<C as Keyed>::Key> + 'a> IfKeyed<'a, C> for Typed<C> {}
-
-/// `get_mut` of one of std's maps.
-pub trait IfMap<'a, C: Searched<<C as Keyed>::Key> + 'a> {
-    #[inline(always)]
-    fn is_map(&self) -> bool {
-        true
-    }
-
-    /// # Safety
-    ///
-    /// The rule is that of `Spot::entry`.
-    #[inline]
-    unsafe fn lent<Q: ?Sized>(&self, spot: Spot<'a>, key: &Q) -> Spot<'a>
-    where
-        C: Searched<Q>,
-        C::Key: core::borrow::Borrow<Q>,
-    {
-        // SAFETY: the promise is passed on.
-        unsafe { spot.entry::<C, Q>(key, None) }
-    }
-}
 
 impl<'a, K: 'a, V: 'a> IfMap<'a, BTreeMap<K, V>> for Typed<BTreeMap<K, V>> where
     BTreeMap<K, V>: Searched<<BTreeMap<K, V> as Keyed>::Key>

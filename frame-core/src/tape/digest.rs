@@ -4,7 +4,7 @@
 use alloc::collections::BTreeMap;
 use core::cmp::Ordering;
 
-use super::bytes::{WORD, word};
+use super::bytes::{WORD, equal::word};
 use super::{Cell, Node, Reader, Value, rank};
 use crate::schema::{Kind, Schema};
 

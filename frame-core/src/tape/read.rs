@@ -1,6 +1,7 @@
 //! Reads recorded values where they lie. Nothing is decoded that is not looked at.
 
-use super::bytes::{LONG, WORD, are_equal, same_prefix, word};
+use super::bytes::equal::{are_equal, same_prefix, word};
+use super::bytes::{LONG, WORD};
 use super::value::{Cell, Entries, Entry, Form, Node, Object, Parts, Pointer, Value};
 use crate::schema::{Access, Kind, Leaf, Link, NO_BOX, Order, Part, Record, STRIDE, Schema, UNIT};
 
@@ -274,6 +275,7 @@ impl<'t> Reader<'t> {
     }
 
     /// Steps over as many entries of two collections of one schema as have the same bytes.
+    #[expect(clippy::implicit_saturating_sub, clippy::manual_midpoint, reason = "those are calls when unoptimised")]
     pub fn skip_equal(&self, old: &mut Entries, new: &mut Entries) {
         let left = if old.at < old.end { old.end - old.at } else { 0 };
         let right = if new.at < new.end { new.end - new.at } else { 0 };

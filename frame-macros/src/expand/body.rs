@@ -7,6 +7,7 @@ use super::exits::reborrow;
 use super::{Function, Hooks};
 use crate::plan::body::Form;
 use crate::plan::body::arguments::Handoff;
+use crate::plan::body::direct::Direct;
 use crate::plan::body::exits::Pick;
 use crate::plan::body::future::{Future, HOLE, Making};
 use crate::plan::body::receiver::{Lending, stand_in};
@@ -205,23 +206,18 @@ impl Function<'_> {
         let expect_result = code!(if false { return __frame::never::<#output>(); });
         match &body.form {
             Form::InPlace => code!(#midway #block),
-            &Form::Direct { may_diverge } => {
-                let prelude = code!(#midway #lending #handover);
-                if body.is_statement && prelude.is_empty() && !may_diverge && !body.needs_result && self.is_unit() {
-                    let statement = body.block.stream();
-                    return code!(#statement #after);
-                }
-                // What follows a block that may be left is never taken for unreachable.
-                let escape = may_diverge.then(|| {
+            &Form::Direct(direct) => {
+                let escape = (direct == Direct::MayDiverge).then(|| {
                     code!(if false {
                         break '_block __frame::never();
                     })
                 });
-                let run = if prelude.is_empty() && !may_diverge {
-                    block
-                } else {
-                    code!('_block: { #escape #prelude #block })
-                };
+                let prelude = code!(#escape #midway #lending #handover);
+                if direct == Direct::Statement && prelude.is_empty() && !body.needs_result && self.is_unit() {
+                    let statement = body.block.stream();
+                    return code!(#statement #after);
+                }
+                let run = if prelude.is_empty() { block } else { code!('_block: { #prelude #block }) };
                 code!(let result: #output = #run; #returned #after result)
             }
             Form::Enclosed if body.is_async => {

@@ -4,6 +4,7 @@
 //! location, or keep the object locked, the exits are found by reading the body instead.
 
 pub mod arguments;
+pub mod direct;
 pub mod exits;
 pub mod future;
 mod locals;
@@ -12,11 +13,12 @@ pub mod reach;
 pub mod receiver;
 mod stops;
 
-use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, TokenStream};
 use quote::ToTokens;
 use syn::{Signature, Type, TypeParamBound};
 
 use self::arguments::Handoff;
+use self::direct::Direct;
 use self::exits::{Exits, Pick};
 use self::future::{Future, Making};
 use self::receiver::Lending;
@@ -24,7 +26,7 @@ use super::notes::{self, Noting};
 use super::scope::Scope;
 use crate::syntax::function::Function;
 use crate::syntax::signature::{Argument, Hold, holds, is_borrowed_from};
-use crate::tokens::{Errors, any, is_punct, is_word, regroup};
+use crate::tokens::{Errors, regroup};
 
 /// What the checks do after the body.
 #[expect(clippy::struct_excessive_bools, reason = "they are independent")]
@@ -65,8 +67,6 @@ pub struct Body {
     pub handoffs: Vec<Handoff>,
     pub lending: Lending,
     pub noting: Option<Noting>,
-    /// Whether it is one statement that binds nothing, and so needs no block.
-    pub is_statement: bool,
     /// The exclusive borrows that are read after it.
     pub lent: Vec<Argument>,
 }
@@ -74,8 +74,8 @@ pub struct Body {
 pub enum Form {
     /// Nothing comes after the body, so it stays where it is.
     InPlace,
-    /// It has no way out but its end, so it runs as a block. The flag says whether it may never get there.
-    Direct { may_diverge: bool },
+    /// It has no way out but its end, so it runs as a block.
+    Direct(Direct),
     /// It runs as a closure or an async block.
     Enclosed,
     /// It stays the last expression, and a guard that holds these exclusive borrows checks when it is dropped.
@@ -88,38 +88,6 @@ pub enum Form {
 fn is_closure(output: &Type) -> bool {
     let is_call = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.iter().any(|segment| matches!(segment.arguments, syn::PathArguments::Parenthesized(_))));
     holds(output, |ty| matches!(ty, Type::ImplTrait(opaque) if opaque.bounds.iter().any(is_call)))
-}
-
-/// Whether a body has a `return` or a `?`, or a macro or an attribute that could write one.
-fn may_leave(body: &Group) -> bool {
-    any(body.stream(), |around| match around.token() {
-        TokenTree::Punct(punct) => "?#".contains(punct.as_char()),
-        TokenTree::Ident(word) => word == "return" || word == "become" || around.macro_name().is_some(),
-        TokenTree::Group(_) | TokenTree::Literal(_) => false,
-    })
-}
-
-fn is_statement(body: &Group) -> bool {
-    let tokens: Vec<_> = body.stream().into_iter().collect();
-    let is_end = |token: &TokenTree| {
-        is_punct(Some(token), ';') || matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
-    };
-    is_word(tokens.first(), "self")
-        && is_punct(tokens.last(), ';')
-        && tokens.iter().filter(|token| is_end(token)).count() == 1
-}
-
-/// Whether rustc could find the end of a body unreachable, because of a loop, an empty `match` or a function's result.
-fn may_diverge(body: &Group) -> bool {
-    any(body.stream(), |around| match around.token() {
-        TokenTree::Ident(word) => word == "loop" || word == "match",
-        TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis => match around.get(-1) {
-            Some(TokenTree::Ident(callee)) => !["Some", "Ok", "Err"].iter().any(|variant| callee == variant),
-            Some(TokenTree::Punct(punct)) => punct.as_char() == '>',
-            other => other.is_some(),
-        },
-        _ => false,
-    })
 }
 
 impl Body {
@@ -144,7 +112,6 @@ impl Body {
             handoffs: Vec::new(),
             lending: Lending::None,
             noting: None,
-            is_statement: false,
             lent: Vec::new(),
         };
         let making = future.and_then(|future| future.making.as_ref());
@@ -180,8 +147,8 @@ impl Body {
         let is_read = !locked.is_empty() || scope.is_const || is_tracking_caller;
         match is_read.then(|| syn::parse2::<syn::Block>(body.block.to_token_stream())) {
             None if is_closure(&output) && can_be_guarded => body.form = Form::Guarded(lent.clone()),
-            None if !is_async && !after.has_exits && !is_consumed && !may_leave(&body.block) => {
-                body.form = Form::Direct { may_diverge: may_diverge(&body.block) };
+            None if !is_async && !after.has_exits && !is_consumed => {
+                body.form = Direct::of(&body.block).map_or(Form::Enclosed, Form::Direct);
             }
             // The compiler will say what is wrong with a body that does not parse.
             None | Some(Err(_)) => {}
@@ -200,7 +167,6 @@ impl Body {
         }
         // A note moves nothing, and the body is quicker to search without its notes.
         let is_moved = is_lent && receiver::is_moved(&body.block.stream());
-        body.is_statement = is_statement(&body.block);
         body.take_notes(scope, after, sig);
         if after.is_cancelled {
             body.block = stops::marked(&body.block);
@@ -233,7 +199,7 @@ impl Body {
             _ if after.has_exits => None,
             Form::Guarded(_) => None,
             Form::Labelled { picks, .. } => notes::take(this, &self.block, picks),
-            Form::InPlace | Form::Direct { .. } | Form::Enclosed => notes::take(this, &self.block, &mut []),
+            Form::InPlace | Form::Direct(_) | Form::Enclosed => notes::take(this, &self.block, &mut []),
         };
         let paths = noted.map(|(block, paths)| {
             self.block = block;
