@@ -112,7 +112,7 @@ fn cost<R>(call: impl FnOnce(&mut State) -> R) -> usize {
 macro_rules! costs {
     ($($name:ident($this:ident, $at:ident) $costs:expr, { $($body:tt)* })*) => {
         impl State {$(
-            #[frame(rows[*], queue[*], slice[*], map[*], index[*], part.items[*], boxed.items[*])]
+            #[frame(rows[0..], queue[0..], slice[0..], map["1", "k1", ?], index[$at], part.items[0..], boxed.items[0..])]
             fn $name(&mut $this, $at: usize) -> Option<()> {
                 $($body)*
                 Some(())
@@ -141,6 +141,27 @@ costs! {
     another_use_costs_its_part(self, at) LEN..=2 * LEN, { self.part.items.rotate_left(at); self.rows[at].is_wrapped = true; }
     but_only_if_it_is_reached(self, at) 0..=0, { if at == 0 { self.part.items.clear(); } }
     a_loop_costs_one_walk(self, at) LEN..=2 * LEN + LEN / 16, { for nth in 0..LEN { self.part.items[nth].0 += at; } }
+}
+
+#[test]
+fn a_collection_whose_every_element_may_change_is_not_recorded() {
+    #[derive(Model)]
+    struct Lists {
+        all: Vec<Counted>,
+        maybe: Option<Vec<u8>>,
+    }
+    impl Lists {
+        #[frame(all[*], maybe[*])]
+        fn turn(&mut self, maybe: Option<Vec<u8>>) {
+            self.all.reverse();
+            self.maybe = maybe;
+        }
+    }
+    let mut lists = Lists { all: vec![Counted(0); LEN], maybe: Some(vec![1]) };
+    WALKED.set(0);
+    lists.turn(Some(vec![2, 3]));
+    assert_eq!(WALKED.get(), 0);
+    assert_eq!(crate::support::paths(|| lists.turn(None)), ["maybe"]);
 }
 
 impl State {

@@ -5,6 +5,7 @@ mod bytes;
 #[expect(unsafe_code, reason = "its first comment says why")]
 pub(crate) mod dense;
 pub(crate) mod digest;
+mod entries;
 mod read;
 mod value;
 

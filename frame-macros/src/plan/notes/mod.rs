@@ -1,9 +1,10 @@
 //! Puts a note just before each use of `self` that may write, so that a check costs what the call changed.
 //!
-//! `uses` finds the uses, `place` takes each apart, and `write` spells its note. Tokens cannot show whether `insert` is
+//! `uses` finds the uses, `bindings` the variables that hold a `&mut`, `place` takes each apart, and `write` spells its note. Tokens cannot show whether `insert` is
 //! std's, so a note only asks, and the runtime keeps the whole place if the answer is no. A note that cannot stand
 //! beside its use is taken on entry, where all of `self` can be borrowed.
 
+mod bindings;
 mod clashes;
 pub mod helpers;
 mod methods;
@@ -98,7 +99,7 @@ pub fn take(
     let mut noter = Noter {
         clashes: clashes::find(&block),
         has_model,
-        locals: uses::bound_in(&block.stmts),
+        locals: bindings::bound_in(&block.stmts),
         ..Noter::of(receiver)
     };
     noter.visit_block_mut(&mut block);
