@@ -94,7 +94,9 @@ impl Check {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn find(&mut self, path: u32) -> bool {
         let is_open = find(self.log(), path as usize);
-        self.wants &= !((!is_open as u64) << path);
+        if !is_open {
+            self.wants &= !(1 << path);
+        }
         is_open
     }
 

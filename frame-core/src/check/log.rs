@@ -195,12 +195,11 @@ impl Log {
                 return None;
             }
             // All the elements of a collection are all of it.
-            let is_of_elements = path.end - path.start == 2 && mask.is_every_key(path.start + 1);
-            let (true, &Step::Part(name), Schema::Record(record)) =
-                (path.end - path.start == 1 || is_of_elements, &mask.steps.items[path.start], schema)
-            else {
+            let is_of_elements = path.end - path.start > 1;
+            if is_of_elements && (path.end - path.start > 2 || !mask.is_every_key(path.start + 1)) {
                 continue;
-            };
+            }
+            let (&Step::Part(name), Schema::Record(record)) = (&mask.steps.items[path.start], schema) else { continue };
             let mut nth = if record.is_derived { 0 } else { 64 };
             while nth < record.parts.len() && nth < 64 {
                 let part = &record.parts[nth];
@@ -327,12 +326,12 @@ impl Log {
                 continue;
             }
             let omitted = if let Form::Without(omitted) = entry.old.form { omitted } else { 0 };
-            let place = place(entry.is_shared);
             recording.split();
             if facts & CELL_FREE != 0 {
-                entry.new = Some(recording.record(value, facts, omitted, place, &mut |_| ()));
+                entry.new = Some(recording.record(value, facts, omitted, Place::ALONE, &mut |_| ()));
                 continue;
             }
+            let place = place(entry.is_shared);
             // The body has returned, so a panic now is the model's, and is reported as that.
             match attempt(|| recording.record(value, facts, omitted, place, &mut |_| ())) {
                 Ok(new) => entry.new = Some(new),

@@ -18,6 +18,7 @@ const NESTED_POINTERS: u8 = 64;
 /// What is known of the memory that the walk is in.
 #[derive(Clone, Copy)]
 #[expect(clippy::struct_excessive_bools, reason = "they are independent")]
+#[repr(align(8))]
 pub(crate) struct Place {
     /// Another call can reach it too.
     pub is_shared: bool,
@@ -97,7 +98,8 @@ pub struct Walk<'w> {
     /// They keep the addresses of objects that only temporaries hold from being reused. A flat value needs none.
     anchors: Option<&'w mut Anchors>,
     on_shared_cell: &'w mut dyn FnMut(Confinement),
-    waiting: Option<Vec<Waiting<'w>>>,
+    #[expect(clippy::box_collection, reason = "most walks have none, and a word is quicker to set up and to drop")]
+    waiting: Option<Box<Vec<Waiting<'w>>>>,
 }
 
 /// Records a collection: `walk_items!(walk, for item in items => item.walk(walk))`.
