@@ -174,3 +174,29 @@ fn the_derive_hides_no_module_of_the_users() {
     struct Engine(part::Number, u8);
     assert_eq!(crate::support::edit(Engine(0, 0), |engine| engine.0 = 1), ["0: 0 -> 1"]);
 }
+
+#[test]
+#[deny(unreachable_code)]
+fn a_body_that_never_ends_makes_no_code_unreachable() {
+    #[derive(frame_assert::Model)]
+    struct Doomed(u8, u8);
+    impl Doomed {
+        fn fail(&self) -> ! {
+            panic!("{}", self.0)
+        }
+
+        #[frame_assert::frame(0)]
+        fn by_a_method(&mut self) {
+            self.fail();
+        }
+
+        #[frame_assert::frame(0)]
+        fn by_a_loop(&mut self) -> u8 {
+            loop {
+                self.0 = self.0.checked_add(1).unwrap();
+            }
+        }
+    }
+    assert!(std::panic::catch_unwind(|| Doomed(0, 0).by_a_method()).is_err());
+    assert!(std::panic::catch_unwind(|| Doomed(0, 0).by_a_loop()).is_err());
+}

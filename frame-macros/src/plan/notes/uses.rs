@@ -8,7 +8,7 @@ use syn::{Block, Expr, Macro, Stmt};
 
 use super::Noter;
 use super::bindings::bound_by;
-use super::methods::{Wrapping, lent_by, unwrapped};
+use super::methods::{Effect, Wrapping, effect, lent_by, unwrapped};
 use super::place::{Step, is_assignment, is_named, is_quiet, is_step, last_indexed, split, start, variable};
 use super::write::Use;
 use crate::tokens::{any, code, has_word, is_punct, local, mention};
@@ -91,7 +91,11 @@ impl Noter {
         );
         let Some(notes) = notes else { return };
         *expr = match expr {
-            Expr::MethodCall(_) => Expr::Verbatim(code!(expr.span() => (#notes, #expr, check.collect(#number)).1)),
+            Expr::MethodCall(call) => {
+                // A method of the user's may never return.
+                let allow = (effect(call) == Effect::Unknown).then(|| code!(#[allow(unreachable_code)]));
+                Expr::Verbatim(code!(expr.span() => (#notes, #expr, #allow check.collect(#number)).1))
+            }
             _ => after(&notes, expr),
         };
     }
