@@ -54,7 +54,11 @@ struct Printed(#[model(as = VecDeque<ByDebug>)] Jobs);
 
 #[derive(Model)]
 #[model(unbounded(T))]
-struct Unbounded<T>(Vec<Option<T>>);
+struct Unbounded<T>(Vec<T>);
+
+#[derive(Model)]
+#[model(unbounded(T))]
+struct Optional<T>(Vec<Option<T>>);
 
 #[frame(jobs[1].retries)]
 async fn later(jobs: &mut Jobs) {
@@ -122,10 +126,23 @@ fn of_jobs(len: u32) {
 }
 
 fn of_numbers(len: u32) {
-    let (mut unbounded, mut theirs) =
-        (Unbounded((0..len).map(Some).collect::<Vec<_>>()), (0..len).map(Some).collect::<Vec<_>>());
+    let (mut unbounded, mut theirs) = (Unbounded((0..len).collect::<Vec<_>>()), (0..len).collect::<Vec<_>>());
     row(
-        "`unbounded(T)`, with `T` a `u32`",
+        "`unbounded(T)`, in a `Vec<u32>`",
+        len,
+        |_| assert_frame!(unbounded, [1] => unbounded.0[1] ^= 1_u32),
+        |_| {
+            let mut old = theirs.clone();
+            black_box(&mut theirs)[1] ^= 1;
+            old[1] = theirs[1];
+            assert_eq!(old, theirs);
+        },
+    );
+
+    let (mut unbounded, mut theirs) =
+        (Optional((0..len).map(Some).collect::<Vec<_>>()), (0..len).map(Some).collect::<Vec<_>>());
+    row(
+        "`unbounded(T)`, in a `Vec<Option<u32>>`",
         len,
         |number| assert_frame!(unbounded, [1] => unbounded.0[1] = u32::try_from(number).ok()),
         |number| {
