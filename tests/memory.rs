@@ -255,6 +255,8 @@ in_step! { it;
     a_range_of_keys: [sorted[-2..2].id] => it.sorted.range_mut(-2..2).for_each(|(_, item)| item.id = 1);
     a_new_key: [sorted[-20, 20]] => it.sorted.extend([-20, 20].map(|key| (key, Padded::default())));
     an_eviction: [sorted[20, ?]] => (it.sorted.insert(20, Padded::default()), it.sorted.remove(&0));
+    any_insertion: [sorted[?]] => it.sorted.insert(-20, Padded::default());
+    any_edit: [sorted[?]] => it.sorted.entry(0).and_modify(|item| item.id = 1);
     through_a_box: [boxed.1] => it.boxed.as_mut().unwrap().1.push('a');
     through_a_shared_cell: [shared[1][0]] => it.shared.get_mut(1).unwrap().borrow_mut()[0] = 1;
     a_whole_part_with_cells: [shared] => it.shared.pop();
