@@ -200,3 +200,42 @@ fn a_body_that_never_ends_makes_no_code_unreachable() {
     assert!(std::panic::catch_unwind(|| Doomed(0, 0).by_a_method()).is_err());
     assert!(std::panic::catch_unwind(|| Doomed(0, 0).by_a_loop()).is_err());
 }
+
+#[test]
+fn a_guard_in_the_last_expression_is_dropped_before_the_check() {
+    use std::cell::RefCell;
+    use std::collections::BinaryHeap;
+
+    use frame_assert::{Model, assert_frame, frame, observer};
+
+    #[derive(Model)]
+    struct Named {
+        name: RefCell<(&'static str, u32)>,
+        heap: BinaryHeap<&'static str>,
+    }
+    impl Named {
+        #[observer]
+        fn tail(&self) -> &'static str {
+            self.name.borrow_mut().1 += 1;
+            &self.name.borrow_mut().0[1..]
+        }
+
+        #[observer]
+        #[track_caller]
+        fn tracked(&self) -> &'static str {
+            self.name.borrow_mut().1 += 1;
+            &self.name.borrow_mut().0[1..]
+        }
+
+        #[frame(heap)]
+        fn top(&mut self) -> &'static str {
+            &self.heap.peek_mut().unwrap()[1..]
+        }
+    }
+    let mut named = Named { name: RefCell::new(("ab", 0)), heap: ["cd"].into() };
+    assert_eq!(named.top(), "d");
+    assert_eq!(crate::support::paths(|| named.tail()), ["name.1"]);
+    assert_eq!(crate::support::paths(|| named.tracked()), ["name.1"]);
+    let inline = || assert_frame!(named => { named.name.borrow_mut().1 += 1; &named.name.borrow_mut().0[1..] });
+    assert_eq!(crate::support::paths(inline), ["name.1"]);
+}

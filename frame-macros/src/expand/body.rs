@@ -218,7 +218,8 @@ impl Function<'_> {
                     return code!(#statement #after);
                 }
                 let run = if prelude.is_empty() { block } else { code!('_block: { #prelude #block }) };
-                code!(let result: #output = #run; #returned #after result)
+                // As the value of a `let`, the block could keep the temporaries of its last expression alive.
+                code!(let result: #output; result = #run; #returned #after result)
             }
             Form::Enclosed if body.is_async => {
                 let is_made = matches!(self.checks.future, Some(Future { making: Some(Making::Whole { .. }), .. }));
@@ -251,7 +252,7 @@ impl Function<'_> {
                         macro_rules! __check_exit { ($result:expr) => { let #verdict = $result; #after }; }
                     )
                 });
-                let mut run = code!(let result: #output = 'body: { if false { break 'body __frame::never(); } #midway #lending #handover #block }; #returned #after);
+                let mut run = code!(let result: #output; result = 'body: { if false { break 'body __frame::never(); } #midway #lending #handover #block }; #returned #after);
                 let mut value = code!(result);
                 for Pick { label, names, reborrows, verdict: result, place, notes, reserve, .. } in picks {
                     run = code!(let (#(#names,)*) = #label: { #run return #value; }; #reborrows #notes #reserve let #verdict = &#result; #after);

@@ -59,5 +59,5 @@ pub fn assert_frame(plan: Result<AssertFrame, (Errors, TokenStream)>) -> TokenSt
     } else {
         code!(result)
     };
-    code!({ #import let site = const { &#site }; #before #watchdog let result = #run; let returned = &result; #after #result })
+    code!({ #import let site = const { &#site }; #before #watchdog let result; result = #run; let returned = &result; #after #result })
 }
