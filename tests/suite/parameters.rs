@@ -126,3 +126,18 @@ fn an_invariant_holds_for_a_result_with_a_lifetime_in_it() {
     assert!(report(|| Name("a").with("")).starts_with("invariant violated by the result of `Name::with`"));
     assert!(report(|| Name("a").tail()).starts_with("invariant violated by the result of `Name::tail`"));
 }
+
+#[test]
+fn a_report_names_a_type_that_has_no_model() {
+    struct Plain;
+    #[frame_assert::frame]
+    impl Plain {
+        #[frame_assert::frame(self)]
+        fn fill(&mut self, items: &mut Vec<u32>) {
+            let _ = &self;
+            items.push(1);
+        }
+    }
+    let violation = frame_assert::catch(|| Plain.fill(&mut Vec::new())).unwrap_err();
+    assert!(violation.to_string().contains("`Plain::fill`"), "{violation}");
+}

@@ -15,7 +15,6 @@ const REST: u64 = 1 << 63;
 
 /// What the type of a receiver says of its parts.
 pub struct Receiver {
-    name: fn() -> &'static str,
     facts: u8,
     /// It is empty unless the model can be recorded part by part.
     parts: &'static [Part],
@@ -36,12 +35,11 @@ pub struct Receiver {
 
 impl Receiver {
     pub(crate) const fn of<T: Model + ?Sized>() -> Self {
-        Self::new(type_name::<T>, T::SCHEMA, T::FACTS)
+        Self::new(T::SCHEMA, T::FACTS)
     }
 
-    const fn new(name: fn() -> &'static str, schema: &'static Schema, facts: u8) -> Self {
+    const fn new(schema: &'static Schema, facts: u8) -> Self {
         let mut new = Self {
-            name,
             facts,
             parts: &[],
             all: REST,
@@ -172,12 +170,11 @@ impl<T: ?Sized> Body<T> {
         fields: Fields,
     ) -> Site {
         let mut site = Site::new(function, paths);
-        site.view = self.view;
+        (site.view, site.written.meter.owner) = (self.view, type_name::<T>);
         let Some(receiver) = receiver else { return site };
         let (facts, fixed) =
             if let Runs::Const = self.runs { (PLAIN, receiver.plain) } else { (FIXED, receiver.fixed) };
         (site.followed, site.fields, site.is_opaque) = (receiver.followed, fields, self.derefs);
-        site.written.meter.owner = receiver.name;
         site.may_have_cells = cfg!(frame_assert_audit) || receiver.facts & CELL_FREE == 0;
         let untouched = if receiver.facts & facts == facts && (self.is_shared || matches!(fields, [])) {
             u64::MAX
