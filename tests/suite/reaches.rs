@@ -99,3 +99,21 @@ fn an_element_that_may_be_written_to_must_be_allowed() {
 fn the_key_of_a_secret_is_not_shown() {
     assert_eq!(changes(|| *Outer::default().pin(77)), ["pins: (secret) -> (secret)"]);
 }
+
+#[test]
+fn a_key_is_matched_by_its_model_and_not_by_its_bytes() {
+    #[derive(Default, frame_assert::Model)]
+    struct Counts(std::collections::HashMap<Option<u32>, u32>);
+    impl Counts {
+        #[frame_assert::frame(0[id.as_ref()])]
+        fn slot(&mut self, id: Option<u32>, other: Option<u32>) -> &mut u32 {
+            let _ = id;
+            self.0.entry(other).or_default()
+        }
+    }
+    let mut counts = Counts::default();
+    for id in [Some(2), None] {
+        *counts.slot(id, id) += 1;
+    }
+    assert_eq!(crate::support::paths(|| *counts.slot(None, Some(3))), ["0[Some(3)]"]);
+}

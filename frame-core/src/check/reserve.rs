@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use super::frame::Check;
 use super::log::Log;
-use crate::diff::{Findings, Segment, What};
+use crate::diff::{Diff, Findings, Segment, What};
 use crate::mask::{Key, Pick};
 use crate::model::Model;
 use crate::path::key::Select;
@@ -82,7 +82,11 @@ impl Log {
         }
         if let Some(key) = key {
             let level = mask.level(scope, &reader)?;
-            scope = mask.element(level, key, &[], &mut &reader)?;
+            // Two keys may be equal though their bytes are not, and here that must be settled.
+            let mut diff = Diff::new(reader, core::mem::take(mask), &|_| false, &[]);
+            let inner = diff.scope(level, key, &[]);
+            *mask = diff.mask;
+            scope = inner?;
             path.extend((!is_secret).then_some(Segment::Key(key)));
         }
         let what = if is_absent { What::Inserted } else { What::Lent };

@@ -19,7 +19,7 @@ type Accept<'a, D> = dyn FnMut(&mut D, &[Vec<usize>], &[Choice]) -> bool + 'a;
 
 impl Diff<'_> {
     /// The scope of the element at `key`, if `chosen` are spent on it.
-    pub(super) fn scope(&mut self, level: Level, key: Key, chosen: &[usize]) -> Option<Scope> {
+    pub(crate) fn scope(&mut self, level: Level, key: Key, chosen: &[usize]) -> Option<Scope> {
         if level.is_closed() {
             Some(Scope::CLOSED)
         } else {
