@@ -26,6 +26,8 @@ pub enum Keys {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Tree {
     Leaf(String),
+    /// How many times a set or a heap holds an element.
+    Count(usize),
     Record(Vec<(&'static str, Tree)>),
     Variant(&'static str, Box<Tree>),
     Option(Option<Box<Tree>>),
@@ -96,7 +98,7 @@ impl<'a> Sharing<'a> {
                     self.visit(element, &into_element(&alive, key, None), depth);
                 }
             }
-            Tree::Leaf(_) | Tree::Option(None) => {}
+            Tree::Leaf(_) | Tree::Count(_) | Tree::Option(None) => {}
         }
     }
 }
@@ -163,7 +165,9 @@ fn compare<'a>(
             let no_row = (*keys == Keys::Rows).then_some(Tree::Map(Keys::Positions, BTreeMap::new()));
             let element = |key: &Key, chosen: &[(usize, usize, &Key)]| {
                 let paths = into_element(paths, key, Some(chosen));
-                if !old.contains_key(key) && paths.iter().any(|path| matches!(path, [Step::Appears])) {
+                let has_grown =
+                    matches!((old.get(key), new.get(key)), (Some(Tree::Count(was)), Some(Tree::Count(is))) if was < is);
+                if (!old.contains_key(key) || has_grown) && paths.iter().any(|path| matches!(path, [Step::Appears])) {
                     return Vec::new();
                 }
                 let (old, new) = (old.get(key).or(no_row.as_ref()), new.get(key).or(no_row.as_ref()));

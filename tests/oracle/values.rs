@@ -213,7 +213,7 @@ macro_rules! bags {
                 maker.dice.many(8, number)
             }
             fn plain(&self) -> Tree {
-                let count = |element: &i8| Tree::Leaf(self.iter().filter(|other| *other == element).count().to_string());
+                let count = |element: &i8| Tree::Count(self.iter().filter(|other| *other == element).count());
                 Tree::Map(Keys::Numbers, self.iter().map(|element| (Key::Number(*element), count(element))).collect())
             }
             fn change(&mut self, maker: &mut Maker<'_>) {

@@ -206,3 +206,10 @@ fn the_first_element_to_fail_is_shown() {
     let text = report(|| sorted(&[(1, 2), (4, 3), (6, 5)]));
     assert!(text.contains("\n  the first to fail, at position 1: (4, 3)\n"), "{text}");
 }
+
+#[test]
+fn a_second_equal_element_may_appear_in_a_heap_but_none_may_go() {
+    let mut heap = std::collections::BinaryHeap::from([3, 3]);
+    frame_assert::assert_frame!(heap, [new 3] => heap.push(3));
+    assert_eq!(crate::support::paths(|| frame_assert::assert_frame!(heap, [new 3] => heap.pop())), ["[3]"]);
+}
