@@ -97,7 +97,8 @@ fn case(values: &[u8], edits: &[u8], frame: &[u8]) -> Result<(bool, bool), TestC
     );
     // Two snapshots do not know an object again that has lost all its pointers but one, and so compare it by value.
     let is_equal = pattern == Snapshot::of(&root);
-    prop_assert!(is_equal == found.is_empty() || (may_find_more && !is_equal), "{}", context);
+    let may_differ = has_aliases && old.pointers() != new.pointers() && !at_every_path.is_empty();
+    prop_assert!(is_equal == found.is_empty() || (may_differ && !is_equal), "{}", context);
     Ok((!expected.is_empty(), old != new))
 }
 

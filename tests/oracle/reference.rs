@@ -36,6 +36,19 @@ pub enum Tree {
     Shared(Address, Box<Tree>),
 }
 
+impl Tree {
+    /// The addresses that its shared pointers hold, in order.
+    pub fn pointers(&self) -> Vec<usize> {
+        match self {
+            Self::Leaf(_) | Self::Count(_) | Self::Option(None) => Vec::new(),
+            Self::Record(parts) => parts.iter().flat_map(|(_, part)| part.pointers()).collect(),
+            Self::Variant(_, inner) | Self::Option(Some(inner)) => inner.pointers(),
+            Self::Map(_, entries) => entries.values().flat_map(Self::pointers).collect(),
+            Self::Shared(Address(address), inner) => [vec![*address], inner.pointers()].concat(),
+        }
+    }
+}
+
 /// It is no part of a value, so all are equal.
 #[derive(Clone, Copy, Debug)]
 pub struct Address(pub usize);
