@@ -84,8 +84,9 @@ impl Reader<'_> {
             // The index tells where each stride ends, so only the entries of the last one are read.
             let (mut position, end) = (old.position, old.position + entries);
             let (mut low, mut high) = (position / STRIDE, if left > 0 { end / STRIDE } else { 0 });
+            let first = low;
             while low < high {
-                let middle = (low + high) >> 1;
+                let middle = if low == first { low } else { (low + high) >> 1 };
                 match old.start + self.word(old.end + middle * WORD) {
                     stop if stop <= limit => (at, low, position) = (stop, middle + 1, (middle + 1) * STRIDE),
                     _ => high = middle,

@@ -52,7 +52,8 @@ pub(crate) fn same_prefix(bytes: &[u8], a: usize, b: usize, len: usize) -> usize
     let (a, b, mut same) = (&raw const bytes[a] as usize, &raw const bytes[b] as usize, 0);
     // SAFETY: no byte is read from `len` on, and both runs lie within the slice.
     unsafe {
-        let mut run = if len < PAGE { len } else { PAGE };
+        // Where much has changed, the next difference is near.
+        let mut run = if len < 32 { len } else { 32 };
         while memcmp((a + same) as *const c_void, (b + same) as *const c_void, run) == 0 {
             same += run;
             if same == len {
