@@ -2,7 +2,7 @@
 
 use alloc::boxed::Box;
 use alloc::vec::Vec;
-use core::cell::Cell;
+use core::cell::{Cell, RefCell};
 use core::mem::ManuallyDrop;
 
 use super::invariant::Subject;
@@ -23,7 +23,7 @@ pub(super) struct Local {
     /// The innermost running call that watches shared cells.
     pub call: Cell<Option<Arc<Call>>>,
     /// The objects whose invariants are suspended.
-    midway: Cell<Vec<Subject>>,
+    midway: RefCell<Vec<Subject>>,
     /// The object that a caller has lent, and the log of the last call that took notes for one.
     loan: Cell<Loan>,
     returned: Cell<Option<Box<Log>>>,
@@ -37,7 +37,7 @@ pub(super) struct Local {
 per_thread!(static LOCAL: ManuallyDrop<Local> = ManuallyDrop::new(Local {
     idle: Cell::new(None),
     call: Cell::new(None),
-    midway: Cell::new(Vec::new()),
+    midway: RefCell::new(Vec::new()),
     loan: Cell::new(Loan::NONE),
     returned: Cell::new(None),
     rests: [const { Cell::new((0, 0)) }; 64],
@@ -125,10 +125,10 @@ pub(super) fn replace_call(call: Option<Arc<Call>>) -> Option<Arc<Call>> {
 
 pub(super) fn with_midway<R>(action: impl FnOnce(&mut Vec<Subject>) -> R) -> R {
     LOCAL.with(|local| {
-        let mut midway = local.midway.take();
-        let answer = action(&mut midway);
-        if local.may_keep() || !midway.is_empty() {
-            local.midway.set(midway);
+        let midway = &mut *local.midway.borrow_mut();
+        let answer = action(midway);
+        if !local.may_keep() && midway.is_empty() {
+            *midway = Vec::new();
         }
         answer
     })

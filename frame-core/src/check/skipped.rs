@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use super::log::{Log, Watched, place};
 use super::sharing::Claim;
 use crate::model::Confinement;
-use crate::schema::{CELL_FREE, Schema};
+use crate::schema::{CELL_FREE, Record, Schema};
 use crate::tape::{Form, Node, Value, address};
 
 /// The cells that a value of one schema can hold.
@@ -22,9 +22,12 @@ pub(super) struct CellTypes {
 impl Log {
     /// Claims all that the call could write to in a watched object, but for the parts whose bits are set.
     pub(super) fn claim_all(&mut self, watched: &Watched<'_>, mut omitted: u64, is_shared: bool) {
-        if let Schema::Record(record) = watched.schema {
-            let parts = record.parts.iter().take(if record.is_derived { 64 } else { 0 });
-            parts.enumerate().for_each(|(index, part)| omitted |= ((part.facts & CELL_FREE != 0) as u64) << index);
+        if let Schema::Record(Record { is_derived: true, parts, .. }) = watched.schema {
+            let mut index = 0;
+            while index < parts.len() && index < 64 {
+                omitted |= ((parts[index].facts & CELL_FREE != 0) as u64) << index;
+                index += 1;
+            }
         }
         let (recording, presence) = (&mut self.draft.recording, &mut self.presence);
         recording.tables.is_shallow = true;
