@@ -87,11 +87,15 @@ pub fn table() {
         };
     }
     let orders = if cfg!(debug_assertions) { 100_000 } else { 1_000_000 };
-    let own = test(orders, service!(bare::Shop::default()));
-    row("A large test, with frames and with no attribute", test(orders, service!(framed::Shop::default())), own);
-    row(
-        "The same with a getter and an invariant under `check = sampled`",
-        test(orders, service!(Sampled::default())),
-        own,
-    );
+    let round = || {
+        [
+            test(orders, service!(bare::Shop::default())),
+            test(orders, service!(framed::Shop::default())),
+            test(orders, service!(Sampled::default())),
+        ]
+    };
+    let rounds = [round(), round(), round()];
+    let [own, framed, sampled] = [0, 1, 2].map(|nth| rounds.iter().map(|times| times[nth]).fold(f64::MAX, f64::min));
+    row("A large test, with frames and with no attribute", framed, own);
+    row("The same with a getter and an invariant under `check = sampled`", sampled, own);
 }
