@@ -343,7 +343,7 @@ impl Schema {
             (Self::Leaf(a), Self::Leaf(b)) => is_same(a.name, b.name),
             (Self::Record(a), Self::Record(b))
             | (Self::Enum { variants: [a, ..], .. }, Self::Enum { variants: [b, ..], .. }) => {
-                (a.type_name)() == (b.type_name)()
+                core::ptr::fn_addr_eq(a.type_name, b.type_name) || (a.type_name)() == (b.type_name)()
             }
             (Self::Block { item: a, len: m, .. }, Self::Block { item: b, len: n, .. }) => m == n && a.agrees(b),
             (Self::Option { some: a, niche: m, padding }, Self::Option { some: b, niche: n, padding: other }) => {

@@ -306,8 +306,7 @@ pub(super) fn release(mut log: Box<Log>) {
     }
     if log.is_borrowed {
         log.is_borrowed = false;
-        log.presence.leave();
-        log.laws.clear();
+        log.leave();
         return drop(with_loan(|_, returned| returned.replace(Some(log))));
     }
     let bytes = log.clear();

@@ -121,15 +121,21 @@ impl Default for Log {
 pub(crate) const TOO_DEEP: &str = "the model is nested too deeply to check: give the long chain a getter that iterates over it, or `#[model(as = AsSeq)]`";
 
 impl Log {
-    /// Empties the log, and returns about how many bytes its buffers hold.
+    /// Tells other calls and the invariants of types that this call has ended.
     #[inline(always)]
-    pub fn clear(&mut self) -> usize {
+    pub fn leave(&mut self) {
         if let Some(_) = self.presence.call {
             self.presence.leave();
         }
         if self.laws.is_watching {
             self.laws.clear();
         }
+    }
+
+    /// Empties the log, and returns about how many bytes its buffers hold.
+    #[inline(always)]
+    pub fn clear(&mut self) -> usize {
+        self.leave();
         if let Some(_) = self.trouble {
             self.trouble = None;
         }

@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 use super::{Adapter, Broken, Confinement, Place, Walk, Walked};
 use crate::buffers::{Stack, Table};
 use crate::host::{Floor, Suspension, nanoseconds};
-use crate::schema::{CELL_FREE, FLAT, Schema};
+use crate::schema::{CELL_FREE, FLAT, PLAIN, Schema};
 use crate::tape::digest::mix;
 use crate::tape::{Object, Reader, Tape, Value, WORD};
 
@@ -216,11 +216,23 @@ impl Recording {
     /// Records a value that may soon be freed, such as a key. No later value refers to the objects that it adds.
     #[inline]
     pub fn record_apart<A: Adapter<T>, T: ?Sized>(&mut self, value: &T) -> Value {
+        self.record_at::<A, T>(value, Place::ALONE)
+    }
+
+    /// The same for a key. Before the body, the object that a plain key borrows is not worth remembering.
+    #[inline]
+    pub fn record_key<A: Adapter<T>, T: ?Sized>(&mut self, key: &T) -> Value {
+        let is_temporary = const { A::FACTS & PLAIN != 0 } && self.tables.side() == 0;
+        self.record_at::<A, T>(key, Place { is_temporary, ..Place::ALONE })
+    }
+
+    #[inline(always)]
+    fn record_at<A: Adapter<T>, T: ?Sized>(&mut self, value: &T, place: Place) -> Value {
         if const { A::FACTS & (FLAT | CELL_FREE) == FLAT | CELL_FREE } {
             return Value::new(A::SCHEMA, self.record_flat(&Seen::<A, T>(value, PhantomData), 0));
         }
         let objects = self.tables.objects.len;
-        let at = self.record(&Seen::<A, T>(value, PhantomData), A::FACTS, 0, Place::ALONE, &mut |_| ());
+        let at = self.record(&Seen::<A, T>(value, PhantomData), A::FACTS, 0, place, &mut |_| ());
         if self.tables.objects.len > objects {
             self.tables.forget_objects(objects);
         }

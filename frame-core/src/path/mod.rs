@@ -88,7 +88,7 @@ impl Draft {
 
     #[inline]
     fn pick_equal<A: Adapter<T>, T: ?Sized>(&mut self, key: &T) {
-        let key = self.recording.record_apart::<A, T>(key);
+        let key = self.recording.record_key::<A, T>(key);
         self.pick(Pick::Equal(key));
     }
 
