@@ -15,9 +15,8 @@ use crate::tape::{LONG, Object, Tape, WORD, address};
 /// How many shared pointers a walk follows by recursion. The objects beyond them wait in a list.
 const NESTED_POINTERS: u8 = 64;
 
-/// What is known of the memory that the walk is in.
+/// What is known of the memory that the walk is in. It fills a word, which is quicker to move than five bytes.
 #[derive(Clone, Copy)]
-#[expect(clippy::struct_excessive_bools, reason = "they are independent")]
 #[repr(align(8))]
 pub(crate) struct Place {
     /// Another call can reach it too.
