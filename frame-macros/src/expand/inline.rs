@@ -59,5 +59,6 @@ pub fn assert_frame(plan: Result<AssertFrame, (Errors, TokenStream)>) -> TokenSt
     } else {
         code!(result)
     };
-    code!({ #import let site = const { &#site }; #before #watchdog let result; result = #run; let returned = &result; #after #result })
+    // As the value of a `let`, the body could keep the temporaries of its last expression alive.
+    code!({ #import let site = const { &#site }; #before #watchdog let result = __frame::then(#run, ()); let returned = &result; #after #result })
 }
