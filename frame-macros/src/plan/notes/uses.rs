@@ -113,6 +113,14 @@ impl Noter {
                 Stmt::Expr(Expr::Assign(assignment), Some(_)) if self.can_note_ahead(assignment) => {
                     note = self.note(&mut assignment.left, Use::Write, None);
                 }
+                Stmt::Expr(expr @ Expr::MethodCall(_), Some(_)) => {
+                    let is_unknown = matches!(expr, Expr::MethodCall(call) if effect(call) == Effect::Unknown);
+                    self.visit_expr_mut(expr);
+                    // Clippy would object to a call that never returns, now that it is not the whole statement.
+                    if let (Expr::Verbatim(noted), true) = (expr, is_unknown) {
+                        *noted = code!(#[allow(clippy::diverging_sub_expression)] #noted);
+                    }
+                }
                 _ if is_bound => {}
                 _ => self.visit_stmt_mut(&mut statement),
             }
