@@ -56,6 +56,12 @@ impl Helper {
         self.only_reads && self.is_visible(module)
     }
 
+    /// Whether a call of it from a module hands up its notes.
+    #[inline(always)]
+    fn takes_notes_in(&self, module: &str) -> bool {
+        self.takes_notes && self.is_visible(module)
+    }
+
     #[inline]
     fn is_visible(&self, module: &str) -> bool {
         let len = self.within.len();
@@ -127,7 +133,7 @@ impl Check {
         is_own: bool,
     ) {
         if !(is_own && method.is_read_in(module)) {
-            let call = if method.takes_notes && method.is_visible(module) { call } else { None };
+            let call = if method.takes_notes_in(module) { call } else { None };
             if !self.log().call(call, &AsRoot(receiver), &raw const *receiver as *const u8 as usize) {
                 self.wants = 0;
             }
@@ -204,7 +210,7 @@ fn find(log: &mut Log, path: usize) -> bool {
 impl Spot<'_> {
     /// Lends the place to the call with this number, if its method takes notes. Otherwise the chain goes on.
     pub fn lend(self, call: usize, helper: &Helper, module: &str) -> Self {
-        let (Some((note, value)), true) = (self.place, helper.takes_notes && helper.is_visible(module)) else {
+        let (Some((note, value)), true) = (self.place, helper.takes_notes_in(module)) else {
             return self;
         };
         let Some(parts) = self.notes.to_lend(note) else { return self.only_if(false) };
