@@ -24,8 +24,8 @@ impl Subject {
                     bit.map(|bit| code!(__ALL || omitted & #bit == 0)),
                     (!part.is_in_every_view()).then(|| code!(walk.sees(Self::SCHEMA, #variant, #index))),
                 ];
-                let (tests, walk): (Vec<_>, _) = (tests.into_iter().flatten().collect(), self.walk_part(part));
-                tests.iter().fold(code!(#walk;), |inner, test| code!(if #test { #inner }))
+                let walk = self.walk_part(part);
+                tests.iter().flatten().fold(code!(#walk;), |inner, test| code!(if #test { #inner }))
             };
             record.parts.iter().enumerate().map(each).collect()
         };
