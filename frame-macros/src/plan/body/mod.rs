@@ -1,7 +1,7 @@
 //! Decides how a body is run, so that every exit is checked and nothing else about it changes.
 //!
-//! A body with no exit but its end stays a block. A closure sees every exit, and so does an async block. Where a closure would lose the caller's
-//! location, or keep the object locked, the exits are found by reading the body instead.
+//! A body with no exit but its end stays a block. A closure sees every exit, and so does an async block. Where a
+//! closure would lose the caller's location, or keep the object locked, the exits are found by reading the body instead.
 
 pub mod arguments;
 pub mod direct;
@@ -143,11 +143,12 @@ impl Body {
             !scope.is_const && !is_async && !after.needs_result && !after.has_exits,
             lent.iter().any(Argument::is_receiver),
         );
-        let is_consumed = scope.receiver().is_some_and(|receiver| !receiver.is_plain_borrow_of_self());
+        // Such a receiver is anything but `&self` or `&mut self`.
+        let has_other_receiver = scope.receiver().is_some_and(|receiver| !receiver.is_plain_borrow_of_self());
         let is_read = !locked.is_empty() || scope.is_const || is_tracking_caller;
         match is_read.then(|| syn::parse2::<syn::Block>(body.block.to_token_stream())) {
             None if is_closure(&output) && can_be_guarded => body.form = Form::Guarded(lent.clone()),
-            None if !is_async && !after.has_exits && !is_consumed => {
+            None if !is_async && !after.has_exits && !has_other_receiver => {
                 body.form = Direct::of(&body.block).map_or(Form::Enclosed, Form::Direct);
             }
             // The compiler will say what is wrong with a body that does not parse.
