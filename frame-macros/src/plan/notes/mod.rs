@@ -1,8 +1,8 @@
 //! Puts a note just before each use of `self` that may write, so that a check costs what the call changed.
 //!
-//! `uses` finds the uses, `bindings` the variables that hold a `&mut`, `place` takes each apart, and `write` spells its note. Tokens cannot show whether `insert` is
-//! std's, so a note only asks, and the runtime keeps the whole place if the answer is no. A note that cannot stand
-//! beside its use is taken on entry, where all of `self` can be borrowed.
+//! `uses` finds the uses, `bindings` the variables that hold a `&mut`, `place` takes each apart, and `write` spells its
+//! note. Tokens cannot show whether `insert` is std's, so a note only asks, and the runtime keeps the whole place if the
+//! answer is no. A note that cannot stand beside its use is taken on entry, where all of `self` can be borrowed.
 
 mod bindings;
 mod clashes;
